@@ -1,0 +1,42 @@
+#include "measure.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+double bench_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const double *const a = left, *const b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+double bench_median(double *samples, size_t count)
+{
+    qsort(samples, count, sizeof *samples, ascending);
+    return samples[count / 2];
+}
+
+static void verdict(const char *what, double ratio, const char *relation, double target, bool met)
+{
+    printf("  %-58s %7.2f  (target %s %g: %s)\n", what, ratio, relation, target,
+           met ? "met" : "MISSED");
+    fflush(stdout);
+}
+
+void bench_at_least(const char *what, double ratio, double target)
+{
+    verdict(what, ratio, ">=", target, ratio >= target);
+}
+
+void bench_at_most(const char *what, double ratio, double target)
+{
+    verdict(what, ratio, "<=", target, ratio <= target);
+}

@@ -1,0 +1,25 @@
+/* Timing and reporting for the benchmarks. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Seconds on the monotonic clock. */
+double bench_now(void);
+
+/* Sorts the samples and returns the middle one. */
+double bench_median(double *samples, size_t count);
+
+/* Print a ratio beside its target, and whether it is met. A miss is reported, not an error. */
+void bench_at_least(const char *what, double ratio, double target);
+void bench_at_most(const char *what, double ratio, double target);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

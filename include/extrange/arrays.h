@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_ARRAYS_H
+#define EXTRANGE_ARRAYS_H
+
+#endif

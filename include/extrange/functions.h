@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_FUNCTIONS_H
+#define EXTRANGE_FUNCTIONS_H
+
+#endif

@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_MATH_FUNCTIONS_H
+#define EXTRANGE_MATH_FUNCTIONS_H
+
+#endif

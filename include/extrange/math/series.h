@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_MATH_SERIES_H
+#define EXTRANGE_MATH_SERIES_H
+
+#endif

@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_SERIES_H
+#define EXTRANGE_SERIES_H
+
+#endif

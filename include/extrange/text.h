@@ -1,0 +1,4 @@
+#ifndef EXTRANGE_TEXT_H
+#define EXTRANGE_TEXT_H
+
+#endif

@@ -1,0 +1,44 @@
+#include "tap.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static int results, failures;
+
+__attribute__((format(printf, 1, 0))) static void finish_line(const char *format, va_list arguments)
+{
+    vprintf(format, arguments);
+    putchar('\n');
+    fflush(stdout);
+}
+
+bool tap_ok(bool passed, const char *format, ...)
+{
+    failures += !passed;
+    printf("%sok %d - ", passed ? "" : "not ", ++results);
+    va_list arguments;
+    va_start(arguments, format);
+    finish_line(format, arguments);
+    va_end(arguments);
+    return passed;
+}
+
+void tap_skip(const char *name, const char *reason)
+{
+    tap_ok(true, "%s # SKIP %s", name, reason);
+}
+
+void tap_note(const char *format, ...)
+{
+    fputs("# ", stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    finish_line(format, arguments);
+    va_end(arguments);
+}
+
+int tap_done(void)
+{
+    printf("1..%d\n", results);
+    return failures != 0;
+}
