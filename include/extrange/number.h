@@ -11,8 +11,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "extrange needs IEEE 754 arithmetic: compile without -ffast-math and -ffinite-math-only"
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || \
+    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "extrange needs IEEE 754 arithmetic: compile without -ffast-math or any of its unsafe parts"
 #endif
 #if FLT_EVAL_METHOD == 2
 #error "extrange needs doubles evaluated as doubles: compile with -mfpmath=sse"

@@ -1,4 +1,43 @@
+/* er_t to and from text, on the host. Neither call depends on the locale or allocates memory. */
 #ifndef EXTRANGE_TEXT_H
 #define EXTRANGE_TEXT_H
+
+#include <extrange/number.h>
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Reads a number as strtod does in the C locale: blanks, a sign, then a decimal or hexadecimal
+   float, "inf", "infinity" or "nan" in either case. A decimal's exponent may also start with
+   Fortran's D, as in 1.5D-400.
+
+   Unless `end` is null, *end is the first character not read. Where there is no number that is
+   `text`, and the result is zero. A number out of range gives infinity or zero and sets errno to
+   ERANGE; nothing else changes errno.
+
+   The result is correctly rounded for up to 40 digits at any exponent, for any number of digits at
+   decimal exponents within 5,000 either way, and for hexadecimal. Otherwise it is within 1 ulp. */
+ER_API er_t er_parse(const char *text, char **end);
+
+#define ER_FORMAT_MAX_DIGITS 40
+/* A buffer of this size holds any result of er_format. */
+#define ER_FORMAT_SIZE 64
+
+/* Writes x in the style of printf's %e, such as "-1.25e+6923", or "inf", "-inf" or "nan". It is
+   correctly rounded, ties to even, to `digits` significant digits. With 0 digits it is the
+   shortest text that er_parse reads back as x, and the nearest to x of that length.
+
+   Like snprintf, it writes at most `size` bytes, the terminator included, and returns the length
+   of the whole text. For `digits` outside [0, ER_FORMAT_MAX_DIGITS], or a null buffer with a
+   nonzero size, it returns -1 and sets errno to EINVAL and cuonce_error_message(); a buffer is
+   then left holding "". */
+ER_API int er_format(char *buffer, size_t size, er_t x, int digits);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,161 @@
+/* Seeded sweeps of er_parse and er_format against MPFR. */
+#include "operands.h"
+#include "text-oracle.h"
+
+#include <extrange/text.h>
+#include <tests/support/tap.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* A midpoint at 1e-5000 has 11,666 digits, and these go on past where the parser keeps them. */
+enum { LONG_DIGITS = 12000 };
+
+static char text[LONG_DIGITS + 64];
+
+static int random_digits(struct random *random)
+{
+    return 1 + (int)random_below(random, ER_FORMAT_MAX_DIGITS);
+}
+
+static bool format_any(struct random *random)
+{
+    const er_t x = random_operand(random);
+    return format_agrees(x, random_digits(random));
+}
+
+/* Small integers times small powers of two: their decimals end early, in a 5 or in zeros. */
+static bool format_tie(struct random *random)
+{
+    const double integer = (double)(random_bits(random) >> (11 + random_below(random, 53)));
+    const er_t x = er_ldexp(er_from_double(integer), random_within(random, 60));
+    bool agrees = true;
+    for (int digits = 0; digits <= ER_FORMAT_MAX_DIGITS; digits++)
+        agrees &= format_agrees(x, digits);
+    return agrees;
+}
+
+static bool format_shortest(struct random *random)
+{
+    return format_agrees(random_operand(random), 0);
+}
+
+static void write_decimal(struct random *random, int digits, int64_t reach)
+{
+    const int point = (int)random_below(random, (uint64_t)digits + 1);
+    char *at = text;
+    for (int i = 0; i < digits; i++) {
+        if (i == point)
+            *at++ = '.';
+        *at++ = (char)('0' + random_below(random, 10));
+    }
+    sprintf(at, "e%" PRId64, random_within(random, reach));
+}
+
+static bool format_short_decimal(struct random *random)
+{
+    write_decimal(random, 1 + (int)random_below(random, 16), random_below(random, 2) ? 30 : 5000);
+    const er_t x = er_parse(text, NULL);
+    return format_agrees(x, 0) && format_agrees(x, random_digits(random));
+}
+
+static bool parse_any(struct random *random)
+{
+    const int digits = random_digits(random);
+    write_decimal(random, digits, ER_EXP_MAX >> random_below(random, 56));
+    return parse_agrees(text);
+}
+
+/* The midpoint above x, cut to `digits` digits downwards and upwards. */
+static bool parse_around_midpoint(er_t x, int digits)
+{
+    MPFR_DECL_INIT(midpoint, 54);
+    exact_set(midpoint, x);
+    mpfr_nextabove(midpoint);
+    mpfr_snprintf(text, sizeof text, "%.*RDe", digits - 1, midpoint);
+    const bool below = parse_agrees(text);
+    mpfr_snprintf(text, sizeof text, "%.*RUe", digits - 1, midpoint);
+    return parse_agrees(text) && below;
+}
+
+static bool parse_near_midpoint(struct random *random)
+{
+    const er_t x = random_operand(random);
+    return eri_special(x) || parse_around_midpoint(x, 17 + (int)random_below(random, 24));
+}
+
+/* A midpoint in full, then the numbers one unit above and below it in the last of `digits`. */
+static bool parse_tie(struct random *random, int64_t exponent, int digits)
+{
+    if (!parse_around_midpoint((er_t){random_fraction(random), exponent}, digits))
+        return false;
+    char *at = strchr(text, 'e') - 1;
+    *at = '1';
+    const bool above = parse_agrees(text);
+    for (*at = '0'; *at == '0' || *at == '.'; at--)
+        *at = *at == '0' ? '9' : '.';
+    --*at;
+    return parse_agrees(text) && above;
+}
+
+static bool parse_small_tie(struct random *random)
+{
+    return parse_tie(random, random_within(random, 100), 200);
+}
+
+static bool parse_long_tie(struct random *random)
+{
+    const int64_t limit = 16610; /* 1e5000 */
+    const int64_t exponent = random_below(random, 4) ? random_within(random, limit) : -limit;
+    return parse_tie(random, exponent, LONG_DIGITS);
+}
+
+static bool parse_hexadecimal(struct random *random)
+{
+    const char *const tails[] = {"", "8", "80000000000001", "7ffffffffffff", "8000", "C"};
+    const er_t x = random_operand(random);
+    sprintf(text, "0x1.%013" PRIx64 "%sp%" PRId64, eri_bits(x.frac) << 12 >> 12,
+            tails[random_below(random, 6)], x.exp + random_within(random, 1));
+    return parse_agrees(text);
+}
+
+static bool parse_jumble(struct random *random)
+{
+    const char *const pieces[] = {"0", "0", "1",   "95",    ".",   ".",  "e", "E",
+                                  "d", "D", "+",   "-",     " ",   "\t", "x", "0X",
+                                  "p", "f", "inf", "INITY", "nAn", "(",  ")", ","};
+    char *at = text;
+    for (uint64_t count = 1 + random_below(random, 7); count > 0; count--)
+        at = stpcpy(at, pieces[random_below(random, sizeof pieces / sizeof *pieces)]);
+    return parse_agrees(text);
+}
+
+int main(void)
+{
+    static const struct {
+        bool (*check)(struct random *);
+        int rounds;
+        const char *name;
+    } sweeps[] = {
+        {format_any, 30000, "er_format rounds correctly at every exponent"},
+        {format_tie, 1000, "er_format breaks ties to even"},
+        {format_shortest, 5000, "er_format finds the shortest and nearest text"},
+        {format_short_decimal, 3000, "er_format is right for numbers that were short decimals"},
+        {parse_any, 30000, "er_parse rounds correctly at every exponent"},
+        {parse_near_midpoint, 15000, "er_parse is right beside midpoints, up to 40 digits"},
+        {parse_small_tie, 2000, "er_parse breaks ties to even"},
+        {parse_long_tie, 24, "er_parse decides by the 12,000th digit, out to 1e-5000"},
+        {parse_hexadecimal, 20000, "er_parse rounds hexadecimal correctly"},
+        {parse_jumble, 100000, "er_parse ends where strtod does"},
+    };
+    struct random random = random_seeded();
+    exact_widen_range();
+    for (size_t i = 0; i < sizeof sweeps / sizeof *sweeps; i++) {
+        bool agrees = true;
+        for (int round = 0; agrees && round < sweeps[i].rounds; round++)
+            agrees = sweeps[i].check(&random);
+        tap_ok(agrees, "%s", sweeps[i].name);
+    }
+    mpfr_free_cache();
+    return tap_done();
+}
