@@ -1,0 +1,192 @@
+/* libcuonce: __constant__ data that uploads itself at first use.
+
+   For C11, C++17 and CUDA C++17. Every call may be the first, from any thread. A failed call
+   leaves its reason in cuonce_error_message(), and may be repeated. */
+#ifndef CUONCE_H
+#define CUONCE_H
+
+#include <cuonce/macros.h>
+#include <cuonce/records.h>
+#include <cuonce/status.h>
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* ---- Declaring: in a header, at file or namespace scope ---- */
+
+/* A group is the set of constants that one hook uploads. */
+#define CUONCE_DECLARE_GROUP(group) CUONCE_EXTERN_(hidden) cuonce_group group
+
+/* In device code `name` is a true __constant__. Each file's copy is filled; with -rdc there is one
+   copy. The type may be an array, such as double[256], and must be trivially copyable. */
+#define CUONCE_DECLARE(type, name) CUONCE_DECLARE_(hidden, type, name)
+
+/* Names are hidden in their own binary. These forms export them from a shared library. */
+#define CUONCE_DECLARE_GROUP_PUBLIC(group) CUONCE_EXTERN_(default) cuonce_group group
+#define CUONCE_DECLARE_PUBLIC(type, name) CUONCE_DECLARE_(default, type, name)
+
+/* ---- Defining: once, in any .c, .cpp or .cu file ---- */
+
+/* Values that are fixed, or change between phases of a program. */
+#define CUONCE_DEFINE_GROUP(group) CUONCE_GROUP_(group, 0)
+
+/* Values that change at any time, with their readers launched in scopes. */
+#define CUONCE_DEFINE_SCOPED_GROUP(group) CUONCE_GROUP_(group, 1)
+
+/* The value is a constant expression or a braced initialiser. */
+#define CUONCE_DEFINE(group, name, ...) CUONCE_DEFINE_(CUONCE_UNIQUE_, group, name, __VA_ARGS__)
+
+/* int fill(void *value, size_t size, void *arg) gets zeroed bytes and returns 0 on success. It
+   succeeds once a process, at first need, and may read other constants with CUONCE_VALUE. */
+#define CUONCE_DEFINE_LAZY(group, name, fill, arg)                                      \
+    CUONCE_DECLARED_(CUONCE_UNIQUE_, group, name, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, \
+                     CUONCE_NULL_, arg)
+
+/* Filled once a context, with that context current, so the value may hold device pointers.
+   void release(void *value, int context_alive, void *arg), or null, gets the value when its binary
+   unloads, or some time after its context has gone. It is not called at exit. */
+#define CUONCE_DEFINE_PER_CONTEXT(group, name, fill, release, arg)                             \
+    CUONCE_DECLARED_(CUONCE_UNIQUE_, group, name, CUONCE_KIND_PER_CONTEXT, CUONCE_NULL_, fill, \
+                     release, arg)
+
+/* ---- Adopting existing code ---- */
+
+/* In a .cu file: an existing __constant__ or __device__ variable. A null fill means zeros. It
+   fills this file's copy alone, so a variable shared by `extern` needs -rdc. */
+#define CUONCE_BIND(group, symbol, fill, arg) \
+    CUONCE_BIND_(CUONCE_UNIQUE_, group, symbol, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, arg)
+
+/* The same, from a host variable of the same size, which is read at first use. */
+#define CUONCE_MIRROR(group, symbol, host_variable) \
+    CUONCE_MIRROR_(CUONCE_UNIQUE_, group, symbol, host_variable)
+
+/* int init(void *arg), an old constructor's host work. It succeeds once a process, before the
+   group's fills, and may CUONCE_SET the group's constants. */
+#define CUONCE_ON_FIRST_USE(group, init, arg) CUONCE_INIT_(CUONCE_UNIQUE_, group, init, arg)
+
+/* ---- Values ---- */
+
+/* The value, read-only, in host and device code. On the host it fills on demand; a failed fill
+   gives zero bytes and sets the message. It refers to the value in place: where another thread
+   may be in CUONCE_SET, use CUONCE_GET. With -DCUONCE_CHECKED, a kernel that reads it before the
+   upload stops with the constant's name; -DCUONCE_CHECKED=2 extends that to bare names. */
+#define CUONCE_VALUE(name) CUONCE_VALUE_(name)
+
+/* Copy a whole value out or in, and return a cuonce_status. The pointer's target must have the
+   constant's size. For a per-context constant both mean the current context.
+
+   A set replaces a pending fill, and never creates a context. Once a plain group is in use, a set
+   waits for all of a context's work and then uploads: at once in the caller's context, at the next
+   hook in the others. That must stay out of captures, and no other thread may be launching
+   readers. In a scoped group a set waits for nothing, and takes effect at the next scope. */
+#define CUONCE_GET(name, out) \
+    cuonce_get_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, out), CUONCE_CALLER)
+#define CUONCE_SET(name, in) \
+    cuonce_set_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, in), CUONCE_CALLER)
+
+/* ---- The hook ---- */
+
+/* After CUONCE_OK, any kernel launched in the current context, on any stream, reads the group's
+   values. Call it first in every entry point: once done, it costs one cuCtxGetId. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_ensure(cuonce_group *group)
+{
+    return cuonce_ensure_from(group, CUONCE_CALLER);
+}
+
+/* The hook's host half: inits and fills, and no CUDA. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_prepare(cuonce_group *group)
+{
+    return cuonce_prepare_from(group, CUONCE_CALLER);
+}
+
+/* ---- Scopes, for scoped groups ---- */
+
+/* The hook; and work put on `stream` before cuonce_end reads one unchanging set of values. A scope
+   belongs to its thread. A failed begin needs no end. In a capture it is only the hook. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_begin(cuonce_scope *scope,
+                                                            cuonce_group *group,
+                                                            cuonce_stream stream)
+{
+    return cuonce_begin_from(scope, group, CUONCE_STREAM(stream), CUONCE_CALLER);
+}
+
+/* A scope that may put values of its own. It starts with the group's values, and the next scope
+   undoes what it put. In a capture it returns CUONCE_CAPTURING. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_begin_exclusive(cuonce_scope *scope,
+                                                                      cuonce_group *group,
+                                                                      cuonce_stream stream)
+{
+    return cuonce_begin_with_from(scope, group, CUONCE_STREAM(stream), CUONCE_NULL_, 0,
+                                  CUONCE_CALLER);
+}
+
+/* In an exclusive scope: work put on its stream from here on reads these as the constant's first
+   `bytes` bytes. They may be freed as soon as it returns. Returns a cuonce_status. */
+#define CUONCE_PUT(scope, name, pointer, bytes) \
+    cuonce_put_bytes(scope, CUONCE_RECORD_(name), pointer, bytes)
+
+/* cuonce_begin_exclusive and `count` puts in one step. It need not undo bytes that it is about to
+   replace, which saves a copy, and scopes that put the same bytes run side by side.
+
+       const cuonce_put puts[] = {CUONCE_WITH(gain, &value, sizeof value)}; */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_begin_with(cuonce_scope *scope,
+                                                                 cuonce_group *group,
+                                                                 cuonce_stream stream,
+                                                                 const cuonce_put *puts,
+                                                                 size_t count)
+{
+    return cuonce_begin_with_from(scope, group, CUONCE_STREAM(stream), puts, count, CUONCE_CALLER);
+}
+#define CUONCE_WITH(name, pointer, bytes) {CUONCE_RECORD_(name), (pointer), (bytes)}
+
+/* Ends the scope, even when it fails. It waits for nothing, and the stream may then be destroyed.
+ */
+CUONCE_EXPORT_ cuonce_status cuonce_end(cuonce_scope *scope);
+
+/* ---- Singletons: one object a context ---- */
+
+/* An initialiser for a cuonce_singleton. int create(void **object, void *arg) returns 0 on
+   success. void destroy(void *object, int context_alive, void *arg) may be null. */
+#define CUONCE_SINGLETON(create, destroy, arg)                      \
+    {                                                               \
+        CUONCE_RECORD_VERSION, #create, (create), (destroy), (arg), \
+        {                                                           \
+            {0},                                                    \
+            {                                                       \
+                {CUONCE_NULL_}, CUONCE_NULL_                        \
+            }                                                       \
+        }                                                           \
+    }
+
+/* The current context's object, made at first use, with the hook's promises and its speed.
+   `object` may be null; it gets null on failure. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_instance(cuonce_singleton *singleton,
+                                                               void **object)
+{
+    return cuonce_instance_from(singleton, object, CUONCE_CALLER);
+}
+
+/* Destroys the singleton's objects in every context; the next cuonce_instance starts afresh. No
+   other thread may be using the singleton. A plug-in calls it from a destructor function. */
+CUONCE_EXPORT_ cuonce_status cuonce_release(cuonce_singleton *singleton);
+
+/* ---- Seeing inside. CUONCE_LOG=1 in the environment traces fills and uploads to stderr. ---- */
+
+/* How often the group has been sent to a context. */
+CUONCE_EXPORT_ uint64_t cuonce_upload_count(const cuonce_group *group);
+
+/* Lists the groups, their constants, each copy's file and the uploads in each context. No CUDA. */
+CUONCE_EXPORT_ cuonce_status cuonce_report(FILE *out);
+
+/* The hook; then it reads every copy back, and CUONCE_MISMATCH names those that differ. */
+CUONCE_INLINE_ CUONCE_MUST_CHECK cuonce_status cuonce_verify(cuonce_group *group)
+{
+    return cuonce_verify_from(group, CUONCE_CALLER);
+}
+
+#ifdef __cplusplus
+#include <cuonce/guard.h>
+#endif
+
+#endif

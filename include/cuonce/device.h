@@ -1,0 +1,74 @@
+/* The macros' machinery in a .cu file: the device copies, and this file's way to find them. */
+#ifndef CUONCE_DEVICE_H
+#define CUONCE_DEVICE_H
+
+#include <cuda_runtime_api.h>
+
+static __device__ char cuonce_anchor_;
+
+static int cuonce_locate_(const void *symbol, void **address)
+{
+    const cudaError_t error = cudaGetSymbolAddress(address, symbol);
+    if (error != cudaSuccess)
+        static_cast<void>(cudaGetLastError());
+    return static_cast<int>(error);
+}
+
+[[maybe_unused]] static const cuonce_file cuonce_this_file_ = {
+    CUONCE_RECORD_VERSION, __BASE_FILE__, &cuonce_this_binary, cuonce_locate_, &cuonce_anchor_, {}};
+
+/* CUDA registers a file between its constructor functions and its C++ static objects. Until then
+   other threads leave the binary alone. */
+__attribute__((constructor(101))) static void cuonce_file_arrives_()
+{
+    __atomic_add_fetch(&cuonce_this_binary.own.unregistered, 1, __ATOMIC_RELAXED);
+}
+[[maybe_unused]] static const uint32_t cuonce_file_arrived_ =
+    __atomic_sub_fetch(&cuonce_this_binary.own.unregistered, 1, __ATOMIC_RELEASE);
+
+#ifdef __CUDACC_RDC__
+#define CUONCE_STORAGE_ inline CUONCE_HIDDEN_ __constant__
+#else
+#define CUONCE_STORAGE_ static __constant__
+#endif
+
+#ifdef CUONCE_CHECKED
+#include <cuonce/checked.h>
+#else
+#define CUONCE_SYMBOL_(name) CUONCE_STORAGE_ name##_cuonce_type name
+#define CUONCE_MARK_(symbol) nullptr
+#define CUONCE_CHECK_(symbol) static_cast<void>(0)
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CUONCE_VALUE_(name) \
+    (CUONCE_CHECK_(name), static_cast<const typename CUONCE_NAMED_(name)::type &>(name))
+#endif
+
+#define CUONCE_COPY_(id, record, symbol)                                                 \
+    static cuonce_copy CUONCE_JOIN_(id, _copy) = {CUONCE_RECORD_VERSION, &(record),      \
+                                                  &cuonce_this_file_,    &(symbol),      \
+                                                  CUONCE_MARK_(symbol),  {}};            \
+    CUONCE_AT_LOAD_(CUONCE_JOIN_(id, _copy), (CUONCE_NAMED_(symbol)::linked = &(record), \
+                                              cuonce_link_copy(&CUONCE_JOIN_(id, _copy))))
+
+#define CUONCE_NAME_(name)                \
+    CUONCE_COPYABLE_(name##_cuonce_type); \
+    CUONCE_SYMBOL_(name);                 \
+    CUONCE_COPY_(CUONCE_UNIQUE_, name##_cuonce, name)
+
+#define CUONCE_BIND_(id, group, symbol, kind, source, fill, arg)                           \
+    CUONCE_COPYABLE_(decltype(symbol));                                                    \
+    static_assert(!::std::is_const_v<decltype(symbol)>,                                    \
+                  "cuonce: a const symbol is folded into the code, and cannot be filled"); \
+    CUONCE_CONSTANT_(id, static, id, decltype(symbol), group, #symbol, kind, source, fill, \
+                     nullptr, arg);                                                        \
+    CUONCE_COPY_(id, id, symbol)
+
+#define CUONCE_MIRROR_(id, group, symbol, host_variable)                  \
+    static_assert(sizeof(host_variable) == sizeof(symbol),                \
+                  "cuonce: the value has the wrong size");                \
+    CUONCE_COPYABLE_(::std::remove_reference_t<decltype(host_variable)>); \
+    CUONCE_BIND_(id, group, symbol, CUONCE_KIND_MIRROR, &(host_variable), nullptr, nullptr)
+
+#endif

@@ -1,0 +1,68 @@
+/* A scope for C++, ended by its destructor. Include <cuonce.h>. */
+#ifndef CUONCE_GUARD_H
+#define CUONCE_GUARD_H
+
+extern "C++" {
+
+/* cuonce_guard guard(&group, stream);
+   cuonce_guard guard(&group, stream, cuonce_guard::exclusive);
+   cuonce_guard guard(&group, stream, {CUONCE_WITH(gain, &value, sizeof value)});
+
+   It throws nothing: check status(). The constructors are always inlined, because the binary and
+   the default stream are those of the calling file. */
+class cuonce_guard
+{
+public:
+    enum exclusive_t { exclusive };
+
+    __attribute__((always_inline)) cuonce_guard(cuonce_group *group, cuonce_stream stream)
+        : status_(cuonce_begin(&scope_, group, stream))
+    {
+    }
+    __attribute__((always_inline)) cuonce_guard(cuonce_group *group, cuonce_stream stream,
+                                                exclusive_t)
+        : status_(cuonce_begin_exclusive(&scope_, group, stream))
+    {
+    }
+    template <size_t Count>
+    __attribute__((always_inline)) cuonce_guard(cuonce_group *group, cuonce_stream stream,
+                                                const cuonce_put (&puts)[Count])
+        : status_(cuonce_begin_with(&scope_, group, stream, puts, Count))
+    {
+    }
+    cuonce_guard(const cuonce_guard &) = delete;
+    cuonce_guard &operator=(const cuonce_guard &) = delete;
+
+    ~cuonce_guard()
+    {
+        if (open_)
+            cuonce_end(&scope_);
+    }
+
+    /* What the begin returned. */
+    cuonce_status status() const
+    {
+        return status_;
+    }
+
+    /* For CUONCE_PUT. */
+    cuonce_scope *scope()
+    {
+        return &scope_;
+    }
+
+    /* Ends the scope now, for a caller that wants the status. */
+    cuonce_status end()
+    {
+        open_ = false;
+        return cuonce_end(&scope_);
+    }
+
+private:
+    cuonce_scope scope_;
+    cuonce_status status_;
+    bool open_ = status_ == CUONCE_OK;
+};
+}
+
+#endif

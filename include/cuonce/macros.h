@@ -1,0 +1,115 @@
+/* The machinery behind the macros of <cuonce.h>. Names that end in an underscore are internal. */
+#ifndef CUONCE_MACROS_H
+#define CUONCE_MACROS_H
+
+#include <cuonce/records.h>
+#include <cuonce/unique.h>
+
+#define CUONCE_HIDDEN_ __attribute__((visibility("hidden")))
+#define CUONCE_EXTERN_(how) extern __attribute__((visibility(#how)))
+#define CUONCE_INLINE_ static inline __attribute__((unused))
+#define CUONCE_PASTE_(a, b) a##b
+#define CUONCE_JOIN_(a, b) CUONCE_PASTE_(a, b)
+
+#ifdef __cplusplus
+#include <cuonce/cxx.h>
+#else
+#include <cuonce/c.h>
+#endif
+
+/* Priority 101 is the earliest open to users: records are linked before any C++ static object can
+   call the hook. The assertion takes the user's semicolon. */
+#define CUONCE_AT_LOAD_(id, statements)                                         \
+    __attribute__((constructor(101))) static void CUONCE_JOIN_(id, _load)(void) \
+    {                                                                           \
+        statements;                                                             \
+    }                                                                           \
+    CUONCE_ASSERT_(1, "")
+
+/* A definition is hidden unless a _PUBLIC declaration came first, which the pragma yields to. */
+#define CUONCE_GROUP_(group, scoped)                                                  \
+    _Pragma("GCC visibility push(hidden)")                                            \
+    cuonce_group group = {CUONCE_RECORD_VERSION, scoped, #group, &cuonce_this_binary, \
+                          CUONCE_ZERO_};                                              \
+    _Pragma("GCC visibility pop")                                                     \
+    CUONCE_AT_LOAD_(CUONCE_UNIQUE_, cuonce_link_group(&(group)))
+
+#define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, source, fill, release, arg) \
+    static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                                    \
+        __attribute__((aligned(__alignof__(type)), aligned(8)));                                   \
+    linkage cuonce_constant record = {CUONCE_RECORD_VERSION,                                       \
+                                      kind,                                                        \
+                                      name,                                                        \
+                                      __FILE__,                                                    \
+                                      &cuonce_this_binary,                                         \
+                                      &(group),                                                    \
+                                      sizeof(type),                                                \
+                                      __alignof__(type),                                           \
+                                      CUONCE_JOIN_(id, _value),                                    \
+                                      source,                                                      \
+                                      fill,                                                        \
+                                      release,                                                     \
+                                      arg,                                                         \
+                                      CUONCE_ZERO_};                                               \
+    CUONCE_AT_LOAD_(id, cuonce_link_constant(&(record)))
+
+#define CUONCE_DECLARED_(id, group, name, kind, source, fill, release, arg)                     \
+    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, kind, source, fill, \
+                     release, arg)
+
+#define CUONCE_DEFINE_(id, group, name, ...)                                          \
+    CUONCE_INITIAL_(name##_cuonce_type, CUONCE_JOIN_(id, _initial), __VA_ARGS__);     \
+    CUONCE_DECLARED_(id, group, name, CUONCE_KIND_FIXED, &CUONCE_JOIN_(id, _initial), \
+                     CUONCE_NULL_, CUONCE_NULL_, CUONCE_NULL_)
+
+#define CUONCE_INIT_(id, group, init, arg)                                                \
+    static cuonce_init id = {                                                             \
+        CUONCE_RECORD_VERSION, #init, __FILE__, &cuonce_this_binary, &(group), init, arg, \
+        CUONCE_ZERO_};                                                                    \
+    CUONCE_AT_LOAD_(id, cuonce_link_init(&(id)))
+
+#define CUONCE_DECLARE_(how, type, name)               \
+    typedef __typeof__(type) name##_cuonce_type;       \
+    CUONCE_EXTERN_(how) cuonce_constant name##_cuonce; \
+    CUONCE_NAME_(name)
+
+/* Under --default-stream per-thread, the library must not take stream 0 for the legacy stream. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+CUONCE_INLINE_ cuonce_stream cuonce_per_thread_(cuonce_stream stream)
+{
+    return stream ? stream : CUONCE_PER_THREAD_; /* NOLINT(performance-no-int-to-ptr) */
+}
+#define CUONCE_STREAM(stream) cuonce_per_thread_(stream)
+#else
+#define CUONCE_STREAM(stream) (stream)
+#endif
+
+/* One record for each program or shared object, whichever of its files the linker takes it from. */
+CUONCE_EXTERN_(hidden) cuonce_binary cuonce_this_binary;
+#define CUONCE_CALLER (&cuonce_this_binary)
+
+#ifndef CUONCE_LIBRARY_SOURCE_
+__attribute__((weak)) cuonce_binary cuonce_this_binary = {CUONCE_RECORD_VERSION, CUONCE_ZERO_};
+
+__attribute__((constructor(102))) static void cuonce_file_loads_(void)
+{
+    cuonce_this_binary.own.files++;
+    __atomic_store_n(&cuonce_this_binary.own.linked, 1, __ATOMIC_RELEASE);
+}
+
+/* With no priority, it runs at dlclose while CUDA still knows the binary's modules. */
+__attribute__((destructor)) static void cuonce_file_unloads_(void)
+{
+    if (--cuonce_this_binary.own.files == 0 && cuonce_this_binary.own.unlink)
+        cuonce_this_binary.own.unlink(&cuonce_this_binary);
+}
+#endif
+
+#ifdef __CUDACC__
+#include <cuonce/device.h>
+#else
+#define CUONCE_BIND_(...) CUONCE_ASSERT_(0, "CUONCE_BIND belongs in a .cu file")
+#define CUONCE_MIRROR_(...) CUONCE_ASSERT_(0, "CUONCE_MIRROR belongs in a .cu file")
+#endif
+
+#endif

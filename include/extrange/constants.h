@@ -1,0 +1,26 @@
+/* libextrange's constants, for kernels and, through CUONCE_VALUE and CUONCE_GET, for the host.
+   Each .cu file that includes this gets its copies filled by er_const_init. */
+#ifndef EXTRANGE_CONSTANTS_H
+#define EXTRANGE_CONSTANTS_H
+
+#include <cuonce.h>
+#include <extrange/number.h>
+#include <extrange/setup.h>
+
+CUONCE_DECLARE_GROUP_PUBLIC(er_constants);
+CUONCE_DECLARE_PUBLIC(er_t, ER_ONE_CONST);
+CUONCE_DECLARE_PUBLIC(er_t, ER_HALF_CONST);
+
+/* A scoped group. Where another thread may call er_set_series_prec, launch a kernel that reads the
+   tolerance, or sums a hypergeometric series, in a scope of it. */
+CUONCE_DECLARE_GROUP_PUBLIC(er_tolerance);
+CUONCE_DECLARE_PUBLIC(er_t, ER_SERIES_PREC_CONST);
+
+/* er_const_init on behalf of a binary: it fails if that binary's copies cannot be filled. */
+#ifdef __cplusplus
+extern "C"
+#endif
+    ER_API CUONCE_MUST_CHECK cuonce_status er_const_init_from(const cuonce_binary *caller);
+#define er_const_init() er_const_init_from(CUONCE_CALLER)
+
+#endif

@@ -1,0 +1,92 @@
+#include "start.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool cuonce_forked, cuonce_exiting;
+
+static bool logging;
+static unsigned cuda_starts; /* under way or successful */
+
+static void in_child(void)
+{
+    cuonce_forked = cuda_starts > 0;
+    cuonce_forget_other_threads();
+    cuonce_unlock();
+}
+
+static void register_fork_handlers(void)
+{
+    pthread_atfork(cuonce_lock, cuonce_unlock, in_child);
+}
+
+void cuonce_guard_fork(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_fork_handlers);
+}
+
+static void start_process(void)
+{
+    const char *const setting = getenv("CUONCE_LOG");
+    logging = setting && *setting && strcmp(setting, "0") != 0;
+    cuonce_guard_fork();
+}
+
+void cuonce_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_process);
+}
+
+cuonce_status cuonce_may_call_cuda(void)
+{
+    if (cuonce_forked)
+        return cuonce_fail(CUONCE_FORKED,
+                           "this process was forked after CUDA started, and cannot use it: fork "
+                           "before the first CUDA call, or exec in the child");
+    if (cuonce_exiting)
+        return cuonce_fail(CUONCE_TOO_LATE,
+                           "the process is exiting: finish with the GPU before main returns");
+    return CUONCE_OK;
+}
+
+static void note_exit(void)
+{
+    cuonce_lock();
+    cuonce_exiting = true;
+    cuonce_unlock();
+}
+
+void cuonce_cuda_starting(void)
+{
+    cuda_starts++;
+}
+
+void cuonce_cuda_started(bool succeeded)
+{
+    static bool watching_exit;
+    if (!succeeded) {
+        cuda_starts--;
+    } else if (!watching_exit) {
+        watching_exit = true;
+        /* Registered after CUDA's own handler, so it runs before it. */
+        watching_exit = UNLOCKED(atexit(note_exit)) == 0;
+    }
+}
+
+void cuonce_log(const char *format, ...)
+{
+    if (!logging)
+        return;
+    char line[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    cuonce_unlock();
+    fprintf(stderr, "cuonce: %s\n", line);
+    cuonce_lock();
+}

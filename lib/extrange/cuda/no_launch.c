@@ -1,0 +1,37 @@
+/* launch.h without a toolkit: arguments are checked, and then there is no device. */
+#include "launch.h"
+
+#include "../start.h"
+
+static cuonce_status no_device(const struct eri_batch *batch)
+{
+    return cuonce_fail(CUONCE_NO_DEVICE,
+                       "%s: libextrange was built without CUDA; use the er_array_ function",
+                       batch->function);
+}
+
+cuonce_status eri_cuda_enter(const struct eri_batch *batch)
+{
+    eri_start();
+    const cuonce_status status = eri_check_batch(batch);
+    return status == CUONCE_OK ? no_device(batch) : status;
+}
+
+cuonce_status eri_cuda_launch(const struct eri_batch *batch, const void *kernel, unsigned blocks,
+                              unsigned threads, void **arguments, cuonce_stream stream)
+{
+    (void)kernel, (void)blocks, (void)threads, (void)arguments, (void)stream;
+    return no_device(batch);
+}
+
+cuonce_status eri_cuda_map(const struct eri_batch *batch, const void *kernel, cuonce_stream stream)
+{
+    (void)kernel, (void)stream;
+    return eri_cuda_enter(batch);
+}
+
+cuonce_status eri_cuda_map_series(const struct eri_batch *batch, const void *kernel,
+                                  cuonce_stream stream)
+{
+    return eri_cuda_map(batch, kernel, stream);
+}
