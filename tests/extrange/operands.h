@@ -9,7 +9,7 @@
 static inline bool same_bits(er_t a, er_t b)
 {
     return a.exp == b.exp &&
-           (eri_bits(a.frac) == eri_bits(b.frac) || (a.frac != a.frac && b.frac != b.frac));
+           (eri_bits(a.frac) == eri_bits(b.frac) || (isnan(a.frac) && isnan(b.frac)));
 }
 
 /* In [-reach, reach]. */

@@ -130,6 +130,37 @@ static bool parse_jumble(struct random *random)
     return parse_agrees(text);
 }
 
+/* From the continued fractions of 10^k / 2^e, in pairs from either side. The decimals are within
+   2^-66 ulp of a midpoint between neighbours, and the hexadecimals within 2^-61 of a unit of one
+   between numbers of 17 digits: closer than 128-bit arithmetic resolves. */
+static bool hardest_cases_agree(void)
+{
+    static const char *const cases[] = {
+        "9254885690044079209e-429",
+        "6710831574121374725e-409",
+        "4462350922407384827e6976",
+        "6183350335816778817e7037",
+        "4234727394435421276e-99999999999999943",
+        "5049846752872866652e-99999999999999780",
+        "6051426197911424223702914574569995462565e-431",
+        "5323469234721382854355006621555900046242e-424",
+        "2740477599772472599129141019517188529539e6924",
+        "5287892784700250082344610855383846932125e6959",
+        "3889772849404213123001775695793885925468e-99999999999999999",
+        "5798609219859436986122487930967597184563e-99999999999999998",
+        "0x12ed4b0c42537dp-1364",
+        "0x1db97c8621042bp-1266",
+        "0x105274b19a3e0bp23672",
+        "0x1e0b4ba7af75adp25770",
+        "0x12e01bb9a0c30dp288230376151712168",
+        "0x14dd3402861cb5p288230376151717749",
+    };
+    bool agree = true;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        agree &= parse_agrees(cases[i]) && format_agrees(er_parse(cases[i], NULL), 17);
+    return agree;
+}
+
 int main(void)
 {
     static const struct {
@@ -156,6 +187,7 @@ int main(void)
             agrees = sweeps[i].check(&random);
         tap_ok(agrees, "%s", sweeps[i].name);
     }
+    tap_ok(hardest_cases_agree(), "the cases hardest to round are right");
     mpfr_free_cache();
     return tap_done();
 }

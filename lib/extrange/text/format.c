@@ -55,7 +55,7 @@ static char *put_digits(char *end, uint64_t n, int width)
     }
     for (; n >= 10; n /= 100)
         at = put_pair(at, (uint32_t)(n % 100));
-    if (n != 0)
+    if (n != 0 || at == end)
         *--at = (char)('0' + n);
     while (end - at < width)
         *--at = '0';
@@ -158,7 +158,7 @@ static char *append_finite(char *at, er_t x, int digits)
 {
     struct decimal d;
     if (er_iszero(x)) {
-        take_digits(&d, put_digits(room_end(&d), 0, digits > 0 ? digits : 1), 0);
+        take_digits(&d, put_digits(room_end(&d), 0, digits), 0);
         d.exp = 0;
     } else if (digits == 0) {
         shortest_digits(&d, split(x));

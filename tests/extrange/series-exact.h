@@ -1,0 +1,20 @@
+/* The two series in MPFR. */
+#ifndef TESTS_EXTRANGE_SERIES_EXACT_H
+#define TESTS_EXTRANGE_SERIES_EXACT_H
+
+#include "series-ways.h"
+
+/* value * (1 + correction) is within 2^-64 of the function. */
+struct series_truth {
+    er_t value;
+    double correction;
+    long terms; /* to reach 2^-53 */
+};
+
+/* For finite arguments off the poles, with x < 1 for 2F1. */
+struct series_truth series_exactly(const struct series_cases *cases, size_t index);
+
+/* NaN for a NaN. */
+double series_relative_error(er_t result, struct series_truth truth);
+
+#endif
