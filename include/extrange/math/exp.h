@@ -33,19 +33,18 @@ ER_INLINE double eri_exp_fraction(eri_dd x, int64_t *twos)
     return head.hi + eri_mad(square.hi * r.hi, ERI_POLYNOMIAL(exp, r.hi), low);
 }
 
-/* factor * e^x, for any x. The factor is positive, and far from the limits of a double. */
-ER_INLINE er_t eri_times_exp(double factor, eri_dd x)
+/* factor * e^x, for any x and a finite factor other than zero. */
+ER_INLINE er_t eri_times_exp(er_t factor, eri_dd x)
 {
     if (ERI_RARE(!(fabs(x.hi) <= 0x1p60)))
-        return eri_make(x.hi < 0 ? 0 : x.hi * HUGE_VAL, 0);
-    int64_t twos = 0;
-    const double fraction = eri_exp_fraction(x, &twos);
-    return eri_normalize(factor * fraction, twos);
+        return eri_make(factor.frac * (x.hi < 0 ? 0 : x.hi * HUGE_VAL), 0);
+    const double fraction = eri_exp_fraction(x, &factor.exp);
+    return eri_normalize(factor.frac * fraction, factor.exp);
 }
 
 ER_INLINE er_t eri_exp(double x)
 {
-    return eri_times_exp(1, eri_dd_of(x));
+    return eri_times_exp(eri_make(1, 0), eri_dd_of(x));
 }
 
 /* (e^x - 1) / x, within 4 ulp, for x < 700. */

@@ -1,4 +1,45 @@
+/* The functions of <extrange/functions.h>, inline, and under their public names in device code. */
 #ifndef EXTRANGE_MATH_FUNCTIONS_H
 #define EXTRANGE_MATH_FUNCTIONS_H
+
+#include <extrange/functions.h>
+#include <extrange/math/fisher.h>
+#include <extrange/math/gamma.h>
+#include <extrange/math/incomplete_beta.h>
+#include <extrange/math/incomplete_gamma.h>
+#include <extrange/math/normal.h>
+#include <extrange/math/pow.h>
+
+#ifdef __CUDA_ARCH__
+
+/* Before er_const_init the tables are zeros, which would give plausible wrong numbers. */
+ER_INLINE double eri_if_loaded(double result)
+{
+    return ERI_TABLE(exp)[0] != 0 ? result : (double)NAN;
+}
+
+ER_INLINE er_t eri_if_loaded(er_t result)
+{
+    return ERI_TABLE(exp)[0] != 0 ? result : eri_undefined();
+}
+
+#define er_exp(...) eri_if_loaded(eri_exp(__VA_ARGS__))
+#define er_log(...) eri_if_loaded(eri_log(__VA_ARGS__))
+#define er_log10(...) eri_if_loaded(eri_log10(__VA_ARGS__))
+#define er_pow(...) eri_if_loaded(eri_pow(__VA_ARGS__))
+#define er_gamma(...) eri_if_loaded(eri_gamma(__VA_ARGS__))
+#define er_choose(...) eri_if_loaded(eri_choose(__VA_ARGS__))
+#define er_gamma_p(...) eri_if_loaded(eri_gamma_p(__VA_ARGS__))
+#define er_gamma_q(...) eri_if_loaded(eri_gamma_q(__VA_ARGS__))
+#define er_beta_inc(...) eri_if_loaded(eri_beta_inc(__VA_ARGS__))
+#define er_beta_inc_complement(...) eri_if_loaded(eri_beta_inc_complement(__VA_ARGS__))
+#define er_normal_tail(...) eri_if_loaded(eri_normal_tail(__VA_ARGS__))
+#define er_chisq_tail(...) eri_if_loaded(eri_chisq_tail(__VA_ARGS__))
+#define er_student_tail(...) eri_if_loaded(eri_student_tail(__VA_ARGS__))
+#define er_fisher_tail(...) eri_if_loaded(eri_fisher_tail(__VA_ARGS__))
+#define er_fisher_two_sided(...) eri_if_loaded(eri_fisher_two_sided(__VA_ARGS__))
+#define er_normal_tail_inverse(...) eri_if_loaded(eri_normal_tail_inverse(__VA_ARGS__))
+
+#endif
 
 #endif

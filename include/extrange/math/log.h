@@ -79,6 +79,12 @@ ER_INLINE eri_dd eri_dd_log1p(eri_dd x, double weight)
     return eri_log_reduced(0, eri_dd_div(x, eri_dd_add_d(x, 2)), weight);
 }
 
+/* ln(1 + x) / x, for finite x >= 0. */
+ER_INLINE double eri_logrel(double x)
+{
+    return x < 0x1p-54 ? 1 : eri_dd_log1p(eri_dd_of(x), 1).hi / x;
+}
+
 /* The logarithm, in any base, of a zero, an infinity, a NaN or a negative number. */
 ER_INLINE double eri_log_special(er_t x)
 {

@@ -8,13 +8,13 @@
 #include <extrange/math/coefficients.h>
 #include <extrange/math/dd.h>
 
-#ifdef __CUDA_ARCH__
-static __constant__ eri_coefficients eri_device_coefficients = ERI_COEFFICIENTS;
-#define ERI_TABLE(name) (eri_device_coefficients.name)
-#else
 #ifdef __CUDACC__
-static __constant__ eri_coefficients eri_device_coefficients = ERI_COEFFICIENTS;
+#include <extrange/math/device_tables.h>
 #endif
+
+#ifdef __CUDA_ARCH__
+#define ERI_TABLE(name) (ER_COEFFICIENTS_CONST.name)
+#else
 static const eri_coefficients eri_host_coefficients = ERI_COEFFICIENTS;
 #define ERI_TABLE(name) (eri_host_coefficients.name)
 #endif

@@ -1,0 +1,234 @@
+/* Zeros, ones, infinities, NaN, and arguments that are negative, tiny or huge. */
+#include "rows.h"
+
+#include "tests/support/tap.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const struct row edges[] = {
+    {FN_exp, "0", "1"},
+    {FN_exp, "-0", "1"},
+    {FN_exp, "5e-324", "1"},
+    {FN_exp, "inf", "inf"},
+    {FN_exp, "-inf", "0"},
+    {FN_exp, "4e17", "inf"},
+    {FN_exp, "-4e17", "0"},
+    {FN_exp, "1e308", "inf"},
+    {FN_exp, "-1e308", "0"},
+    {FN_log, "1", "0"},
+    {FN_log, "0", "-inf"},
+    {FN_log, "-0", "-inf"},
+    {FN_log, "inf", "inf"},
+    {FN_log, "-1", "nan"},
+    {FN_log, "-inf", "nan"},
+    {FN_log10, "1", "0"},
+    {FN_log10, "1000", "3"},
+    {FN_log10, "1e-434", "-434"},
+    {FN_log10, "1e100000000000000", "1e14"},
+    {FN_log10, "0", "-inf"},
+    {FN_log10, "inf", "inf"},
+    {FN_log10, "-1e-400", "nan"},
+    {FN_pow, "10 22", "1e22"},
+    {FN_pow, "-3 33", "-5559060566555523"},
+    {FN_pow, "0x1p-5000 0.5", "0x1p-2500"},
+    {FN_pow, "2 0x1p59", "0x1p576460752303423488"},
+    {FN_pow, "0.5 0x1p59", "0x1p-576460752303423488"},
+    {FN_pow, "4 0x1p59", "inf"},
+    {FN_pow, "1e-400 1e308", "0"},
+    {FN_pow, "-1e400 inf", "inf"},
+    {FN_pow, "-2 0.5", "nan"},
+    {FN_gamma, "1", "1"},
+    {FN_gamma, "2", "1"},
+    {FN_gamma, "0", "inf"},
+    {FN_gamma, "-0", "-inf"},
+    {FN_gamma, "-1", "nan"},
+    {FN_gamma, "-1e300", "nan"},
+    {FN_gamma, "-inf", "nan"},
+    {FN_gamma, "inf", "inf"},
+    {FN_gamma, "2e16", "inf"},
+    {FN_gamma, "1e308", "inf"},
+    {FN_choose, "0 0", "1"},
+    {FN_choose, "5 6", "0"},
+    {FN_choose, "5 -1", "0"},
+    {FN_choose, "2.5 -1", "0"},
+    {FN_choose, "2.5 3.5", "0"},
+    {FN_choose, "2.5 2.5", "1"},
+    {FN_choose, "-1 5", "-1"},
+    {FN_choose, "-3 2", "6"},
+    {FN_choose, "-3 -5", "0"},
+    {FN_choose, "-3 0.5", "nan"},
+    {FN_choose, "1e308 1", "1e308"},
+    {FN_choose, "1e30 5e29", "inf"},
+    {FN_choose, "inf 2", "inf"},
+    {FN_choose, "inf 0", "1"},
+    {FN_choose, "inf inf", "nan"},
+    {FN_choose, "5 inf", "nan"},
+    {FN_gamma_p, "2 0", "0"},
+    {FN_gamma_p, "2 inf", "1"},
+    {FN_gamma_p, "0 2", "1"},
+    {FN_gamma_p, "0 0", "0"},
+    {FN_gamma_p, "inf 2", "0"},
+    {FN_gamma_p, "inf inf", "nan"},
+    {FN_gamma_p, "-1 2", "nan"},
+    {FN_gamma_p, "2 -1", "nan"},
+    {FN_gamma_p, "2 1e308", "1"},
+    {FN_gamma_p, "1e308 2", "0"},
+    {FN_gamma_p, "1e308 1e308", "0.5"},
+    {FN_gamma_q, "2 0", "1"},
+    {FN_gamma_q, "2 inf", "0"},
+    {FN_gamma_q, "0 2", "0"},
+    {FN_gamma_q, "inf 2", "1"},
+    {FN_gamma_q, "-0.5 2", "nan"},
+    {FN_gamma_q, "2 -1", "nan"},
+    {FN_gamma_q, "2 1e308", "0"},
+    {FN_gamma_q, "1e30 2", "1"},
+    {FN_gamma_q, "1e6 5e-324", "1"},
+    {FN_beta_inc, "2 3 0", "0"},
+    {FN_beta_inc, "2 3 1", "1"},
+    {FN_beta_inc, "0 3 0.5", "1"},
+    {FN_beta_inc, "2 0 0.5", "0"},
+    {FN_beta_inc, "inf 3 0.5", "0"},
+    {FN_beta_inc, "2 inf 0.5", "1"},
+    {FN_beta_inc, "0 0 0.5", "nan"},
+    {FN_beta_inc, "inf inf 0.5", "nan"},
+    {FN_beta_inc, "2 3 -0.1", "nan"},
+    {FN_beta_inc, "2 3 1.1", "nan"},
+    {FN_beta_inc, "-2 3 0.5", "nan"},
+    {FN_beta_inc, "2 -3 0.5", "nan"},
+    {FN_beta_inc_complement, "2 3 0", "1"},
+    {FN_beta_inc_complement, "2 3 1", "0"},
+    {FN_beta_inc_complement, "0 3 0.5", "0"},
+    {FN_beta_inc_complement, "2 0 0.5", "1"},
+    {FN_beta_inc_complement, "2 3 2", "nan"},
+    {FN_beta_inc_complement, "1e100 2 0.5", "1"},
+    {FN_normal_tail, "0", "0.5"},
+    {FN_normal_tail, "-5e-324", "0.5"},
+    {FN_normal_tail, "inf", "0"},
+    {FN_normal_tail, "-inf", "1"},
+    {FN_normal_tail, "-40", "1"},
+    {FN_normal_tail, "1e9", "0"},
+    {FN_normal_tail, "1e308", "0"},
+    {FN_normal_tail, "-1e308", "1"},
+    {FN_chisq_tail, "0 3", "1"},
+    {FN_chisq_tail, "-5 3", "1"},
+    {FN_chisq_tail, "-inf 3", "1"},
+    {FN_chisq_tail, "inf 3", "0"},
+    {FN_chisq_tail, "5 0", "0"},
+    {FN_chisq_tail, "0 0", "1"},
+    {FN_chisq_tail, "5 inf", "1"},
+    {FN_chisq_tail, "5 -1", "nan"},
+    {FN_chisq_tail, "-5 -1", "nan"},
+    {FN_student_tail, "0 3", "0.5"},
+    {FN_student_tail, "inf 3", "0"},
+    {FN_student_tail, "-inf 3", "1"},
+    {FN_student_tail, "5e-324 3", "0.5"},
+    {FN_student_tail, "-1e308 3", "1"},
+    {FN_student_tail, "1e9 inf", "0"},
+    {FN_student_tail, "1 0", "nan"},
+    {FN_student_tail, "1 -1", "nan"},
+    {FN_fisher_tail, "0 0 0 0", "1"},
+    {FN_fisher_tail, "0 5 5 5", "1"},
+    {FN_fisher_tail, "5 5 5 0", "1"},
+    {FN_fisher_tail, "5 0 0 0", "1"},
+    {FN_fisher_tail, "1.5 2 3 4", "nan"},
+    {FN_fisher_tail, "1 -2 3 4", "nan"},
+    {FN_fisher_tail, "1 2 inf 4", "nan"},
+    {FN_fisher_tail, "1 2 3 1e16", "nan"},
+    {FN_fisher_two_sided, "0 0 0 0", "1"},
+    {FN_fisher_two_sided, "5 5 5 5", "1"},
+    {FN_fisher_two_sided, "1 0 0 1", "1"},
+    {FN_fisher_two_sided, "3 2 2 3", "1"},
+    {FN_fisher_two_sided, "0 0 4 7", "1"},
+    {FN_fisher_two_sided, "1 2 3 4.5", "nan"},
+    {FN_fisher_two_sided, "-1 2 3 4", "nan"},
+    {FN_normal_tail_inverse, "0.5", "0"},
+    {FN_normal_tail_inverse, "0", "inf"},
+    {FN_normal_tail_inverse, "-0", "inf"},
+    {FN_normal_tail_inverse, "1", "-inf"},
+    {FN_normal_tail_inverse, "1.0000000000000002", "nan"},
+    {FN_normal_tail_inverse, "-1e-400", "nan"},
+    {FN_normal_tail_inverse, "inf", "nan"},
+};
+
+/* The middles of these would take too many iterations. */
+static const struct row too_long[] = {
+    {FN_gamma_q, "1e25 1e25", "nan"},
+    {FN_fisher_tail, "1e14 1e14 1e14 1e14", "nan"},
+};
+
+static const double awkward[] = {-HUGE_VAL, -DBL_MAX, -3,           -1,       -0.5, -DBL_TRUE_MIN,
+                                 -0.0,      0,        DBL_TRUE_MIN, 1e-200,   0.25, 1,
+                                 2,         1e6,      DBL_MAX,      HUGE_VAL, NAN};
+
+static bool well_formed(er_t x)
+{
+    return isnormal(x.frac) ? fabs(x.frac) >= 1 && fabs(x.frac) < 2 && llabs(x.exp) <= ER_EXP_MAX
+                            : x.exp == 0 && fpclassify(x.frac) != FP_SUBNORMAL;
+}
+
+/* Where C's pow has a special case, it must be the same. */
+static bool pow_agrees(const struct arguments *arguments, er_t result)
+{
+    const double x = er_to_double(arguments->at[0]), y = er_to_double(arguments->at[1]);
+    const double right = pow(x, y), narrow = er_to_double(result);
+    if (isnan(right))
+        return isnan(narrow);
+    return !signbit(narrow) == !signbit(right) &&
+           (narrow == right || fabs(narrow / right - 1) <= 2 * DBL_EPSILON);
+}
+
+static bool sensible(enum function function, const struct arguments *arguments, er_t result)
+{
+    if (!well_formed(result))
+        return false;
+    if (function == FN_pow)
+        return pow_agrees(arguments, result);
+    for (int k = 0; k < signatures[function].arity; k++)
+        if (er_isnan(arguments->at[k]))
+            return er_isnan(result);
+    const bool probability = function >= FN_gamma_p && function <= FN_fisher_two_sided;
+    return !probability || er_isnan(result) ||
+           (!signbit(result.frac) && er_le(result, er_from_double(1)));
+}
+
+static void check_combinations(enum way way, enum function function)
+{
+    size_t n = 1, good = 0;
+    for (int k = 0; k < signatures[function].arity; k++)
+        n *= COUNT(awkward);
+    struct arguments *const arguments = allocate(n, sizeof *arguments);
+    er_t *const results = allocate(n, sizeof *results);
+    for (size_t i = 0; i < n; i++)
+        for (size_t k = 0, digits = i; k < COUNT(arguments->at); k++, digits /= COUNT(awkward))
+            arguments[i].at[k] = er_from_double(awkward[digits % COUNT(awkward)]);
+    errno = 0;
+    const bool ran = evaluate(way, function, arguments, results, n);
+    const bool quiet = way >= DEVICE_ARRAY || errno == 0;
+    for (size_t i = 0; i < n; i++) {
+        if (sensible(function, &arguments[i], results[i]))
+            good++;
+        else if (good == i)
+            tap_note("first at %g, %g, %g, %g", er_to_double(arguments[i].at[0]),
+                     er_to_double(arguments[i].at[1]), er_to_double(arguments[i].at[2]),
+                     er_to_double(arguments[i].at[3]));
+    }
+    tap_ok(ran && quiet && good == n, "%s%s is sensible for %zu of %zu awkward arguments",
+           way_names[way], signatures[function].name, good, n);
+    free(arguments);
+    free(results);
+}
+
+int main(void)
+{
+    tap_note("back end: %s", er_backend());
+    for (enum way way = SCALAR; way < WAY_COUNT; way++) {
+        if (!can_run(way))
+            continue;
+        check_rows(way, "edges", edges, COUNT(edges), 0);
+        check_rows(way, "the iteration limit", too_long, COUNT(too_long), 0);
+        for (enum function function = 0; function < FUNCTION_COUNT; function++)
+            check_combinations(way, function);
+    }
+    return tap_done();
+}

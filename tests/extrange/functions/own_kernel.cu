@@ -1,0 +1,28 @@
+/* A user's kernel, built with nvcc's default contraction, that calls the functions by name. */
+#include "ways.h"
+
+#include <extrange/device.h>
+
+#define CALL(name, result, first, arity)                                                    \
+    case FN_##name:                                                                         \
+        static_cast<result *>(batch.out)[i] = er_##name(ELEMENTS_##arity(first, batch, i)); \
+        break;
+
+static __global__ void apply(function chosen, columns batch)
+{
+    const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (i >= batch.n)
+        return;
+    switch (chosen) {
+        FUNCTIONS(CALL) // NOLINT(bugprone-macro-parentheses): `result` is a type
+    default:
+        break;
+    }
+}
+
+bool launch_own_kernel(enum function function, struct columns columns)
+{
+    void *arguments[] = {&function, &columns};
+    const auto blocks = static_cast<unsigned>(columns.n / 64 + 1);
+    return cudaLaunchKernel(apply, blocks, 64, arguments) == cudaSuccess;
+}

@@ -1,0 +1,213 @@
+#include "regions.h"
+
+#include <stdlib.h>
+
+static bool one_in(struct random *random, uint64_t n)
+{
+    return random_below(random, n) == 0;
+}
+
+static double either_sign(struct random *random, double x)
+{
+    return one_in(random, 2) ? -x : x;
+}
+
+/* Uniform in the logarithm, with every bit of the fraction random. */
+static double spread(struct random *random, double low, double high)
+{
+    const double rough = exp2(random_uniform(random, log2(low), log2(high)));
+    return fmin(fmax(rough * random_uniform(random, 0.999, 1), low), high);
+}
+
+/* A shape parameter. Some are whole or half numbers, and some lie just under a power of two, where
+   adding an integer rounds. */
+static double shape(struct random *random, double low, double high)
+{
+    const double x = spread(random, low, high);
+    if (x > 4 && one_in(random, 8))
+        return fmax(exp2(floor(log2(x))) - random_uniform(random, 0, sqrt(x)), low);
+    return x > 1 && x < 0x1p52 && one_in(random, 8) ? floor(2 * x) / 2 : x;
+}
+
+/* A distance from the mean in standard deviations: the middle, the shoulders or the tails. */
+static double deviations(struct random *random)
+{
+    return either_sign(random, one_in(random, 2) ? random_uniform(random, 0, 3)
+                                                 : spread(random, 1e-3, 300));
+}
+
+static struct arguments doubles(double a, double b, double c, double d)
+{
+    return (struct arguments){
+        {er_from_double(a), er_from_double(b), er_from_double(c), er_from_double(d)}};
+}
+
+/* A size in [low, high], with either sign. */
+static struct arguments real(struct random *random, double low, double high)
+{
+    return doubles(either_sign(random, spread(random, low, high)), 0, 0, 0);
+}
+
+/* Near 1, or with an exponent of a size in [low, high]. */
+static struct arguments wide(struct random *random, double low, double high)
+{
+    if (one_in(random, 3))
+        return doubles(1 + either_sign(random, spread(random, 0x1p-52, 0.6)), 0, 0, 0);
+    const int64_t exponent = (int64_t)either_sign(random, spread(random, low, high));
+    const int64_t low_bits = llabs(exponent) > 1000 ? (int64_t)random_below(random, 64) : 0;
+    return (struct arguments){{{random_uniform(random, 1, 2), exponent - low_bits}}};
+}
+
+/* The size of the result's exponent is in [low, high]. */
+static struct arguments power(struct random *random, double low, double high)
+{
+    struct arguments drawn = wide(random, 0.1, one_in(random, 2) ? 2 : 0x1p58);
+    const er_t x = drawn.at[0];
+    const double log_x = llabs(x.exp) < 2 ? log2(er_to_double(x)) : (double)x.exp + log2(x.frac);
+    drawn.at[1] = er_from_double(either_sign(random, spread(random, low, high)) / log_x);
+    return drawn;
+}
+
+/* Half of these lie near an integer, where the negative ones have poles. */
+static struct arguments gamma_argument(struct random *random, double low, double high)
+{
+    double x = either_sign(random, spread(random, low, high));
+    if (one_in(random, 2))
+        x = rint(x) + either_sign(random, spread(random, 1e-15, 0.5));
+    return doubles(x == rint(x) ? fabs(x) : x, 0, 0, 0);
+}
+
+static struct arguments subset(struct random *random, double low, double high)
+{
+    const double n = spread(random, low, high);
+    const double k = one_in(random, 2) ? random_uniform(random, 0, n) : spread(random, low, n);
+    return one_in(random, 4) ? doubles(rint(n), rint(k), 0, 0) : doubles(n, k, 0, 0);
+}
+
+static struct arguments signed_subset(struct random *random, double low, double high)
+{
+    const double n = either_sign(random, spread(random, low, high));
+    const double k = either_sign(random, spread(random, low, high));
+    return doubles(n == rint(n) ? fabs(n) : n, one_in(random, 4) ? rint(fabs(k)) : k, 0, 0);
+}
+
+static double gamma_statistic(struct random *random, double a)
+{
+    if (one_in(random, 8))
+        return one_in(random, 2) ? spread(random, 1e-320, 1e308) : spread(random, 1e-3, 1e18);
+    const double x = a + 1 + deviations(random) * sqrt(a + 1);
+    return x > 0 ? x : (a + 1) * spread(random, 1e-6, 1);
+}
+
+static struct arguments gamma_point(struct random *random, double low, double high)
+{
+    const double a = shape(random, low, high);
+    return doubles(a, gamma_statistic(random, a), 0, 0);
+}
+
+static struct arguments chisq_point(struct random *random, double low, double high)
+{
+    const double df = shape(random, low, high);
+    return doubles(fmin(2 * gamma_statistic(random, df / 2), DBL_MAX), df, 0, 0);
+}
+
+/* The reference is too slow for the middle of a beta distribution with two larger shapes. */
+#define LARGEST_MIDDLE 1e10
+
+static struct arguments beta_point(struct random *random, double low, double high)
+{
+    const double a = shape(random, low, high);
+    const double b = shape(random, one_in(random, 2) ? low : fmax(low, 0.1), high);
+    const double middle = (a + 1) / (a + b + 2);
+    double x =
+        middle + deviations(random) * sqrt(middle) * sqrt((b + 1) / (a + b + 2) / (a + b + 3));
+    if (!(x > 0 && x < 1) || fmin(a, b) > LARGEST_MIDDLE || one_in(random, 8)) {
+        x = spread(random, one_in(random, 4) ? 1e-320 : 0x1p-53, 0.99);
+        x = x >= 0x1p-53 && one_in(random, 2) ? 1 - x : x;
+    }
+    return one_in(random, 2) || 1 - x == 1 ? doubles(a, b, x, 0) : doubles(b, a, 1 - x, 0);
+}
+
+static struct arguments student_point(struct random *random, double low, double high)
+{
+    const double t = one_in(random, 4)   ? spread(random, 1e-3, 1e9)
+                     : one_in(random, 8) ? spread(random, 1e-320, 1e308)
+                                         : deviations(random);
+    return doubles(t, shape(random, low, high), 0, 0);
+}
+
+/* Independent counts, or a table near its expectation; some are symmetric, and so have ties. */
+static struct arguments table(struct random *random, double low, double high)
+{
+    double n[4];
+    const double least = one_in(random, 3) ? fmax(low, high / 100) : low;
+    for (int k = 0; k < 4; k++)
+        n[k] = floor(spread(random, least, high));
+    if (!one_in(random, 4)) {
+        const double mean = n[1] * n[2] / (n[3] + 1);
+        const double scale =
+            sqrt(1 / (mean + 1) + 1 / (n[1] + 1) + 1 / (n[2] + 1) + 1 / (n[3] + 1));
+        n[0] = floor(fmin(mean * exp(fmin(deviations(random) * scale, 40)), high));
+    }
+    if (one_in(random, 8)) {
+        n[1] = floor(fmin(fabs(n[0] + deviations(random) * sqrt(n[0])), high));
+        return doubles(n[0], n[1], n[1], n[0]);
+    }
+    return doubles(n[0], n[1], n[2], n[3]);
+}
+
+/* Near 1/2, near 1, or with an exponent of a size in [low, high]. */
+static struct arguments probability(struct random *random, double low, double high)
+{
+    if (one_in(random, 4))
+        return doubles(0.5 + either_sign(random, spread(random, 0x1p-53, 0.49)), 0, 0, 0);
+    if (one_in(random, 4))
+        return doubles(1 - spread(random, 0x1p-53, 0.5), 0, 0, 0);
+    const double size = spread(random, low, one_in(random, 2) ? 8 : high);
+    return (struct arguments){{{random_uniform(random, 1, 2), -(int64_t)size}}};
+}
+
+/* The regions of a function with shape parameters. */
+#define SHAPES(function, draw, samples)                                             \
+    {function, PROMISED, "shapes 1e-3 to 100", draw, 1e-3, 100, samples},           \
+        {function, PROMISED, "shapes 10 to 1e6", draw, 10, 1e6, (samples) / 4},     \
+        {function, PROMISED, "shapes 1e-9 to 1e6", draw, 1e-9, 1e6, (samples) / 2}, \
+        {function, PROMISED, "tiny shapes", draw, 1e-322, 1e6, (samples) / 40},     \
+        {function, ORDINARY, "shapes 1e6 to 1e8", draw, 1e6, 1e8, (samples) / 40},  \
+        {function, ELSEWHERE, "shapes 1 to 1e30", draw, 1, 1e30, (samples) / 20},   \
+        {function, ELSEWHERE, "any shapes", draw, 1e-322, 1e308, (samples) / 40}
+
+#define TABLES(function)                                            \
+    {function, PROMISED, "counts to 100", table, 0.5, 100, 150},    \
+        {function, PROMISED, "counts to 1e7", table, 0.5, 1e7, 60}, \
+        {function, ORDINARY, "counts 1e7 to 1e8", table, 1e7, 1e8, 6}
+
+const struct region regions[] = {
+    {FN_exp, ONE_ULP, "|x| to 1000", real, 1e-3, 1000, 2000},
+    {FN_exp, ONE_ULP, "any x", real, 1e-20, 1e19, 2000},
+    {FN_log, ONE_ULP, "any x", wide, 0.1, 0x1p58, 4000},
+    {FN_log10, ONE_ULP, "any x", wide, 0.1, 0x1p58, 4000},
+    {FN_pow, ONE_ULP, "exponents to 2^50", power, 1e-3, 0x1p50, 3000},
+    {FN_pow, ONE_ULP, "exponents near 2^50", power, 0x1p49, 0x1p50, 1000},
+    {FN_pow, PROMISED, "exponents from 2^50", power, 0x1p50, 0x1p61, 1000},
+    {FN_gamma, PROMISED, "|x| to 200", gamma_argument, 0.01, 200, 1000},
+    {FN_gamma, PROMISED, "|x| to 1e17", gamma_argument, 1, 1e17, 1000},
+    {FN_gamma, PROMISED, "tiny x", real, 1e-322, 1, 50},
+    {FN_choose, PROMISED, "0 <= k <= n <= 1e6", subset, 0.01, 1e6, 800},
+    {FN_choose, PROMISED, "either sign, to 1e6", signed_subset, 1e-3, 1e6, 400},
+    {FN_choose, ORDINARY, "0 <= k <= n <= 1e18", subset, 1, 1e18, 200},
+    {FN_choose, ORDINARY, "any 0 <= k <= n", subset, 1e-300, 1e308, 20},
+    {FN_choose, ELSEWHERE, "either sign, to 1e30", signed_subset, 1e-3, 1e30, 200},
+    SHAPES(FN_gamma_p, gamma_point, 800),
+    SHAPES(FN_gamma_q, gamma_point, 800),
+    SHAPES(FN_beta_inc, beta_point, 480),
+    SHAPES(FN_beta_inc_complement, beta_point, 480),
+    {FN_normal_tail, PROMISED, "|z| to 40", real, 0.01, 40, 1000},
+    {FN_normal_tail, PROMISED, "any z", real, 1e-10, 1e10, 1000},
+    SHAPES(FN_chisq_tail, chisq_point, 400),
+    SHAPES(FN_student_tail, student_point, 400),
+    TABLES(FN_fisher_tail),
+    TABLES(FN_fisher_two_sided),
+    {FN_normal_tail_inverse, PROMISED, "any p", probability, 1, 0x1p59, 500},
+};
+const size_t region_count = sizeof regions / sizeof *regions;
