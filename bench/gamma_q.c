@@ -88,7 +88,7 @@ static void on_host(struct random *random)
     printf("One core (%s), %d values, median of %d:\n", er_backend(), HOST_N, REPEATS);
     for (int c = 0; c < CONTENDERS; c++) {
         median[c] = bench_median(seconds[c], REPEATS);
-        printf("  %-58s %7.1f ns\n", contenders[c].name, 1e9 * median[c] / HOST_N);
+        printf("  %-58s %7.1f ns\n", contenders[c].name, 1e9 * median[c] / (double)HOST_N);
     }
 #ifdef HAVE_GSL
     for (size_t i = 0; i < HOST_N; i++)
@@ -151,7 +151,7 @@ static double device_rate(const double *in)
     check(cudaEventDestroy(stop));
     check(cudaFree(arguments));
     check(cudaFree(out));
-    return DEVICE_N / bench_median(seconds, REPEATS);
+    return (double)DEVICE_N / bench_median(seconds, REPEATS);
 }
 
 static void on_device(struct random *random)

@@ -41,4 +41,4 @@
 
 ERI_FUNCTIONS(SCALAR)
 ERI_FUNCTIONS(HOST_ARRAY)
-ERI_FUNCTIONS(DEVICE_ARRAY)
+ERI_FUNCTIONS(DEVICE_ARRAY) /* NOLINT(readability-non-const-parameter): the kernel writes out */
