@@ -1,0 +1,156 @@
+/* Singletons and per-context constants. */
+#include "fixture/fixture.h"
+
+static const struct table *instance(void)
+{
+    void *object;
+    OK(cuonce_instance(&workspace, &object));
+    return object;
+}
+
+/* The serial number of the current context's table, which every file must read. */
+static int table_here(void)
+{
+    struct table value;
+    OK(cuonce_ensure(&tables));
+    OK(CUONCE_GET(table, &value));
+    CHECK(reads(&file_a.table, &value) && reads(&file_c.table, &CUONCE_VALUE(table)));
+    return value.serial;
+}
+
+static void use_both(int index)
+{
+    (void)index;
+    CHECK(instance()->serial + table_here() == 3);
+}
+
+static void together(void)
+{
+    in_threads(16, use_both);
+    CHECK(counts().made == 2 && cuonce_upload_count(&tables) == 1);
+}
+
+static void each_device(void)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        CUDA(cudaSetDevice(turn % 2));
+        CHECK(instance()->device == turn % 2 && table_here() == 2 + 2 * (turn % 2));
+        CHECK(CUONCE_VALUE(table).device == turn % 2);
+    }
+    OK(cuonce_release(&workspace));
+    CHECK(counts().made == 4 && counts().released_alive == 2);
+}
+
+static void after_reset(void)
+{
+    const int rounds = standin_calls ? 100 : 2;
+    for (int round = 0; round < rounds; round++) {
+        CHECK(instance()->serial == 2 * round + 1 && table_here() == 2 * round + 2);
+        CHECK(counts().released_dead == 2 * round && counts().released_alive == 0);
+        CUDA(cudaDeviceReset());
+    }
+    OK(cuonce_release(&workspace));
+    CHECK(counts().released_dead == 2 * rounds - 1 && !primary_is_active());
+}
+
+static void driver_contexts(void)
+{
+    CUcontext doomed = create_context();
+    CHECK(instance()->serial == 1);
+    CUcontext kept = create_context();
+    CHECK(instance()->serial == 2);
+    destroy_context(doomed);
+    CUDA(cudaSetDevice(0));
+    CUcontext primary = current_context();
+    CHECK(instance()->serial == 3 && counts().released_dead == 1);
+    OK(cuonce_release(&workspace));
+    CHECK(counts().released_alive == 2 && current_context() == primary);
+    make_current(kept);
+    CHECK(instance()->serial == 4);
+}
+
+static int fail(void)
+{
+    return 5;
+}
+
+static int ask_for_itself(void)
+{
+    GIVES(CUONCE_MISUSE, cuonce_release(&workspace));
+    GIVES(CUONCE_RECURSIVE, cuonce_instance(&workspace, NULL));
+    return 0;
+}
+
+static void failed_create(void)
+{
+    void *object = &object;
+    while_making = fail;
+    GIVES(CUONCE_FILL_FAILED, cuonce_instance(&workspace, &object));
+    SAYS("singleton 'create_workspace'"), SAYS("returned 5");
+    GIVES(CUONCE_FILL_FAILED, cuonce_ensure(&tables)), SAYS("constant 'table'");
+    CHECK(!object && CUONCE_VALUE(table).serial == 0);
+    while_making = ask_for_itself;
+    CHECK(instance()->serial == 1);
+    while_making = NULL;
+    CHECK(table_here() == 2);
+}
+
+static int read_roots(void)
+{
+    (void)CUONCE_VALUE(roots);
+    return 0;
+}
+
+static int set_own_table(void)
+{
+    GIVES(CUONCE_RECURSIVE, CUONCE_SET(table, &(struct table){0}));
+    return CUONCE_VALUE(table).serial;
+}
+
+static void made_from_zeros(void)
+{
+    while_filling = fail;
+    while_making = read_roots;
+    GIVES(CUONCE_FILL_FAILED, cuonce_instance(&workspace, NULL)), SAYS("'roots'");
+    while_making = set_own_table;
+    GIVES(CUONCE_RECURSIVE, cuonce_ensure(&tables));
+    CHECK(counts().made == 2 && counts().released_alive == 2);
+}
+
+static void set_is_local(void)
+{
+    const struct table own = {NULL, 77, 0}, next = {NULL, 78, 0};
+    GIVES(CUONCE_MISUSE, CUONCE_SET(table, &own)), SAYS("cudaSetDevice");
+    CHECK(!primary_is_active());
+    CUDA(cudaSetDevice(0));
+    OK(CUONCE_SET(table, &own));
+    CHECK(table_here() == 77 && counts().made == 0);
+    OK(CUONCE_SET(table, &next));
+    CHECK(reads(&file_b.table, &next));
+    create_context();
+    CHECK(table_here() == 1);
+}
+
+static void release_in_child(void)
+{
+    OK(cuonce_release(&workspace));
+    CHECK(counts().released_dead == 1);
+}
+
+static void forked(void)
+{
+    instance();
+    in_child(release_in_child);
+}
+
+static const struct scenario scenarios[] = {
+    {"16 threads share one object", BOTH, together},
+    {"each device has its own", STANDIN | TWO_GPUS, each_device},
+    {"a reset brings new ones, and releases the old as dead", BOTH, after_reset},
+    {"a destroyed context is told from a live one", BOTH, driver_contexts},
+    {"a failed create is explained and retried", BOTH, failed_create},
+    {"an object made from zeros is released again", BOTH, made_from_zeros},
+    {"a per-context set means the current context", BOTH, set_is_local},
+    {"in a forked child no context is alive", BOTH, forked},
+};
+SCENARIO_MAIN(scenarios)

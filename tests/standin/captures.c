@@ -1,0 +1,85 @@
+/* Stream captures, and the calls that invalidate them. */
+#include "model.h"
+
+#include <stdlib.h>
+
+_Thread_local int capture_mode = cudaStreamCaptureModeGlobal;
+
+int spoil(CUstream stream)
+{
+    stream->capture->spoiled = true;
+    return cudaErrorStreamCaptureUnsupported;
+}
+
+int check_unsafe_call(void)
+{
+    int error = 0;
+    FOR_EACH_LIVE (stream, streams) {
+        const struct CUgraph_st *const capture = stream->capture;
+        if (!capture || capture_mode == cudaStreamCaptureModeRelaxed ||
+            capture->mode == cudaStreamCaptureModeRelaxed)
+            continue;
+        if (capture->thread == this_thread() || (capture_mode == cudaStreamCaptureModeGlobal &&
+                                                 capture->mode == cudaStreamCaptureModeGlobal))
+            error = spoil(stream);
+    }
+    return error;
+}
+
+int spoil_captures(CUcontext storage, bool blocking_only)
+{
+    int error = 0;
+    FOR_EACH_LIVE (stream, streams) {
+        if (stream->capture && stream->context->storage == storage &&
+            (stream->blocking || !blocking_only))
+            error = spoil(stream);
+    }
+    return error && blocking_only ? cudaErrorStreamCaptureImplicit : error;
+}
+
+int capture_status(CUstream stream, int *status)
+{
+    PASS(resolve(&stream));
+    FOR_EACH_LIVE (other, streams) {
+        if (stream->legacy && other->capture && other->blocking &&
+            other->context == stream->context)
+            return cudaErrorStreamCaptureImplicit;
+    }
+    *status = !stream->capture           ? cudaStreamCaptureStatusNone
+              : stream->capture->spoiled ? cudaStreamCaptureStatusInvalidated
+                                         : cudaStreamCaptureStatusActive;
+    return 0;
+}
+
+int begin_capture(CUstream stream, int mode)
+{
+    PASS(resolve(&stream));
+    if (stream->legacy || stream->capture)
+        return cudaErrorStreamCaptureUnsupported;
+    stream->capture = zeroed(sizeof *stream->capture);
+    stream->capture->mode = mode;
+    stream->capture->thread = this_thread();
+    return 0;
+}
+
+int end_capture(CUstream stream, CUgraph *graph)
+{
+    PASS(resolve(&stream));
+    if ((*graph = stream->capture) == NULL)
+        return cudaErrorIllegalState;
+    stream->capture = NULL;
+    if (!(*graph)->spoiled)
+        return 0;
+    free(*graph);
+    *graph = NULL;
+    return cudaErrorStreamCaptureInvalidated;
+}
+
+int capture_node(CUstream stream, const struct probe *probe)
+{
+    struct CUgraph_st *const graph = stream->capture;
+    if (graph->count == sizeof graph->nodes / sizeof *graph->nodes)
+        undefined("too many nodes");
+    graph->nodes[graph->count++] = *probe;
+    return graph->spoiled ? cudaErrorStreamCaptureInvalidated : 0;
+}

@@ -1,0 +1,129 @@
+#include "model.h"
+
+_Thread_local CUcontext current;
+
+static struct CUctx_st primaries[STANDIN_DEVICES], others[256];
+static size_t others_used;
+static unsigned long long last_id;
+
+int standin_live_contexts(void)
+{
+    int count = 0;
+    lock();
+    for (int device = 0; device < STANDIN_DEVICES; device++)
+        count += primaries[device].live;
+    FOR_EACH_LIVE (context, others)
+        count++;
+    unlock();
+    return count;
+}
+
+int get_id(CUcontext context, unsigned long long *id)
+{
+    if (context && !context->primary && !context->live)
+        undefined("a destroyed context's handle was used");
+    context = context ? context : current;
+    if (!context)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    *id = context->id;
+    return context->live ? 0 : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+int usable(CUcontext context)
+{
+    unsigned long long id;
+    PASS(get_id(context, &id));
+    return (context ? context : current)->storage->poison;
+}
+
+static int activate(int device)
+{
+    if (device < 0 || device >= STANDIN_DEVICES)
+        return cudaErrorInvalidDevice;
+    struct CUctx_st *const context = &primaries[device];
+    if (!context->live)
+        *context = (struct CUctx_st){true, true, ++last_id, device, context->retains, 0, context};
+    return 0;
+}
+
+int set_device(int device)
+{
+    PASS(activate(device));
+    current = &primaries[device];
+    return 0;
+}
+
+int bind_runtime_context(void)
+{
+    if (!current || current->primary)
+        PASS(set_device(current ? current->device : 0));
+    return usable(NULL);
+}
+
+static void tear_down(CUcontext context)
+{
+    finish_all(context->storage);
+    close_streams(context);
+    free_blocks(context, NULL);
+    context->live = false;
+}
+
+int reset_device(void)
+{
+    struct CUctx_st *const context = &primaries[current ? current->device : 0];
+    if (context->live)
+        tear_down(context);
+    return 0;
+}
+
+int set_current(CUcontext context)
+{
+    if (context && !context->primary && !context->live)
+        undefined("a destroyed context was made current");
+    current = context;
+    return 0;
+}
+
+int primary_state(int device, int *active)
+{
+    *active = primaries[device].live;
+    return 0;
+}
+
+int retain_primary(CUcontext *context, int device)
+{
+    PASS(activate(device));
+    *context = &primaries[device];
+    primaries[device].retains++;
+    live_objects++;
+    return 0;
+}
+
+int release_primary(int device)
+{
+    if (primaries[device].retains-- == 0)
+        undefined("a primary context was released too often");
+    live_objects--;
+    return 0;
+}
+
+int create_context(CUcontext *context, int device, bool green)
+{
+    if (green)
+        PASS(activate(device));
+    struct CUctx_st *const made = FREE_ITEM(others);
+    *made =
+        (struct CUctx_st){true, false, ++last_id, device, 0, 0, green ? &primaries[device] : made};
+    *context = made;
+    if (!green)
+        current = made;
+    return 0;
+}
+
+int destroy_context(CUcontext context)
+{
+    tear_down(context);
+    if (current == context)
+        current = NULL;
+    return 0;
+}

@@ -1,0 +1,173 @@
+/* The runtime's functions. */
+#include "model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local cudaError_t last_error;
+
+static cudaError_t leave(int error)
+{
+    unlock();
+    if (error && error != cudaErrorNotReady)
+        last_error = (cudaError_t)error;
+    return (cudaError_t)error;
+}
+
+/* Function bodies. The second kind makes a context current first, creating it if need be. */
+#define PLAIN(result)                               \
+    {                                               \
+        const int refusal = enter(__func__);        \
+        return leave(refusal ? refusal : (result)); \
+    }
+#define IN_CONTEXT(result)                                    \
+    {                                                         \
+        int refusal = enter(__func__);                        \
+        refusal = refusal ? refusal : bind_runtime_context(); \
+        return leave(refusal ? refusal : (result));           \
+    }
+
+static int copy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind, CUstream stream)
+{
+    return kind == cudaMemcpyHostToDevice ? copy_in(to, from, size, stream)
+                                          : copy_out(to, from, size, stream);
+}
+
+static int copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
+                          CUstream stream)
+{
+    void *address;
+    PASS(symbol_address(current, &address, symbol));
+    return copy_in((char *)address + offset, from, size, stream);
+}
+
+static int describe_pointer(struct cudaPointerAttributes *attributes, const void *address)
+{
+    const struct block *const block = block_at(address, 1);
+    *attributes = (struct cudaPointerAttributes){.type = block ? cudaMemoryTypeDevice
+                                                               : cudaMemoryTypeUnregistered};
+    if (block && block->context == current->storage)
+        memcpy(&attributes->devicePointer, &address, sizeof address);
+    return 0;
+}
+
+static int exchange_mode(enum cudaStreamCaptureMode *mode)
+{
+    const int old = capture_mode;
+    capture_mode = (int)*mode;
+    *mode = (enum cudaStreamCaptureMode)old;
+    return 0;
+}
+
+struct CUgraphExec_st {
+    struct CUgraph_st graph;
+};
+
+static int instantiate(cudaGraphExec_t *executable, cudaGraph_t graph)
+{
+    *executable = zeroed(sizeof **executable);
+    (*executable)->graph = *graph;
+    return 0;
+}
+
+static int replay(const struct CUgraph_st *graph, CUstream stream)
+{
+    PASS(resolve(&stream));
+    for (size_t i = 0; i < graph->count; i++)
+        PASS(run_kernel(&graph->nodes[i], stream));
+    return 0;
+}
+
+// clang-format off
+#pragma GCC visibility push(default)
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+    PLAIN(((void)device, *value = attr == cudaDevAttrComputeCapabilityMajor ? 9
+                                : attr == cudaDevAttrMultiProcessorCount ? 132 : 0, 0))
+cudaError_t cudaDeviceReset(void) PLAIN(reset_device())
+cudaError_t cudaDeviceSynchronize(void) IN_CONTEXT(wait_for_context(current->storage))
+cudaError_t cudaFree(void *devPtr) IN_CONTEXT(deallocate(devPtr))
+cudaError_t cudaGetDevice(int *device) PLAIN((*device = current ? current->device : 0, 0))
+cudaError_t cudaGetDeviceCount(int *count) PLAIN((*count = STANDIN_DEVICES, 0))
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned cudaVersion,
+        unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus)
+    PLAIN(((void)cudaVersion, (void)flags, (void)driverStatus, *funcPtr = driver_function(symbol), 0))
+cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
+    IN_CONTEXT(symbol_address(current, devPtr, symbol))
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) PLAIN((free(graph), 0))
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) PLAIN((free(graphExec), 0))
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
+    PLAIN(((void)nodes, *numNodes = graph->count, 0))
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)
+    IN_CONTEXT(((void)flags, instantiate(pGraphExec, graph)))
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
+    IN_CONTEXT(replay(&graphExec->graph, stream))
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
+        cudaStream_t stream)
+    IN_CONTEXT(((void)gridDim, (void)blockDim, (void)sharedMem, launch(func, args, stream)))
+cudaError_t cudaMalloc(void **devPtr, size_t size) IN_CONTEXT(allocate(devPtr, size))
+cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
+    IN_CONTEXT(copy(dst, src, count, kind, NULL))
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+        cudaStream_t stream)
+    IN_CONTEXT(copy(dst, src, count, kind, stream))
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset,
+        enum cudaMemcpyKind kind, cudaStream_t stream)
+    IN_CONTEXT(((void)kind, copy_to_symbol(symbol, src, count, offset, stream)))
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
+    IN_CONTEXT(describe_pointer(attributes, ptr))
+cudaError_t cudaSetDevice(int device) PLAIN(set_device(device))
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+    IN_CONTEXT(begin_capture(stream, (int)mode))
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
+    IN_CONTEXT(create_stream(pStream, flags))
+cudaError_t cudaStreamDestroy(cudaStream_t stream) PLAIN(destroy_stream(stream))
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
+    IN_CONTEXT(end_capture(stream, pGraph))
+cudaError_t cudaStreamQuery(cudaStream_t stream) IN_CONTEXT(query_stream(stream))
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) IN_CONTEXT(wait_for_stream(stream))
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+    PLAIN(exchange_mode(mode))
+    // clang-format on
+
+    cudaError_t cudaPeekAtLastError(void)
+{
+    return last_error;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    const cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char *cudaGetErrorName(cudaError_t error)
+{
+#define NAME(enumerator) error == (enumerator) ? #enumerator
+    return NAME(cudaSuccess)
+        : NAME(cudaErrorInvalidSymbol)
+        : NAME(cudaErrorNoDevice)
+        : NAME(cudaErrorInsufficientDriver)
+        : NAME(cudaErrorNoKernelImageForDevice)
+        : NAME(cudaErrorIllegalAddress) : NAME(cudaErrorMemoryAllocation) : "cudaErrorOther";
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    return error == cudaSuccess ? "no error" : "an error of the stand-in";
+}
+
+/* nvcc's <<<>>> stubs refer to these. The tests launch with cudaLaunchKernel. */
+#define NOT_MODELLED(name)                   \
+    void name(void);                         \
+    void name(void)                          \
+    {                                        \
+        undefined(#name " is not modelled"); \
+    }
+NOT_MODELLED(__cudaGetKernel)
+NOT_MODELLED(__cudaInitModule)
+NOT_MODELLED(__cudaLaunchKernel)
+NOT_MODELLED(__cudaPopCallConfiguration)
+
+#pragma GCC visibility pop

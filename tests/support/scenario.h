@@ -1,0 +1,74 @@
+/* Scenarios: tests that each need a fresh process, and run on the stand-in and on real CUDA alike.
+   One passes if it ends with status 0 and has printed nothing. */
+#ifndef TESTS_SCENARIO_H
+#define TESTS_SCENARIO_H
+
+#include <cuonce/status.h>
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum where {
+    HOST = 1, /* with every GPU hidden */
+    STANDIN = 2,
+    REAL = 4,
+    TWO_GPUS = 8, /* on real CUDA too, where it has two devices */
+    BOTH = STANDIN | REAL
+};
+
+struct scenario {
+    const char *name;
+    unsigned where;
+    void (*run)(void);
+};
+
+/* For main: runs each in a child, or is that child. */
+int run_scenarios(const struct scenario *scenarios, size_t count, char *const *argv);
+#define SCENARIO_MAIN(scenarios)                                                        \
+    int main(int argc, char **argv)                                                     \
+    {                                                                                   \
+        (void)argc;                                                                     \
+        return run_scenarios(scenarios, sizeof(scenarios) / sizeof *(scenarios), argv); \
+    }
+
+/* Whether this process is that scenario's. For constructors. */
+bool in_scenario(const char *name);
+
+/* These end the process on failure. */
+#define CHECK(condition) ((condition) ? (void)0 : scenario_fail(__FILE__, __LINE__, #condition))
+#define OK(call) GIVES(CUONCE_OK, call)
+#define GIVES(status, call) scenario_expect(__FILE__, __LINE__, #call, status, call)
+#define SAYS(text) scenario_says(__FILE__, __LINE__, text)
+__attribute__((noreturn)) void scenario_fail(const char *file, int line, const char *what);
+void scenario_expect(const char *file, int line, const char *what, cuonce_status expected,
+                     cuonce_status status);
+void scenario_says(const char *file, int line, const char *text);
+
+/* Runs work(0) to work(count - 1) in threads that start at the same moment, and joins them. */
+void in_threads(int count, void (*work)(int index));
+
+/* Runs `work` in a thread, until `join`. */
+pthread_t spawn(void (*work)(void));
+void join(pthread_t thread);
+
+/* Runs `work` in a forked child, and checks that it ends with status 0. */
+void in_child(void (*work)(void));
+
+/* Lets other threads get as far as they can, so as to see that one does not get through. */
+void linger(void);
+
+/* A flag that one thread raises and another waits for. */
+void raise_flag(int *flag);
+void await_flag(const int *flag);
+bool flag_is_up(const int *flag);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
