@@ -110,10 +110,10 @@ __attribute__((noinline)) static void many_digits(struct decimal *d, struct bina
     eri_natural_set(&n, x.significand);
     const bool exact = eri_scale_natural(&n, x.twos - unit, -unit);
     char *first = room_end(d);
-    while (n.count > 0) {
+    do {
         const uint64_t chunk = eri_natural_divide(&n, ERI_LIMB_TEN);
         first = put_digits(first, chunk, n.count > 0 ? ERI_LIMB_DIGITS : 1);
-    }
+    } while (n.count > 0);
     take_digits(d, first, unit);
     round_digits(d, count, exact);
 }
