@@ -20,7 +20,7 @@ extern "C" {
    Region: a and b in (0, 1e6]; 0 <= x <= 1e6, or -1e6 <= x < 0 with b >= a. */
 ER_API er_t er_hyp1f1(double a, double b, double x);
 
-/* Gauss's function 2F1(a, b; c; x). Beyond x = 1 it is NaN, unless it is a polynomial.
+/* Gauss's function 2F1(a, b; c; x). For x > 1 it is NaN, unless it is a polynomial.
    Region: a, b and c in (0, 1e4]; 0 <= x <= 0.99. */
 ER_API er_t er_hyp2f1(double a, double b, double c, double x);
 

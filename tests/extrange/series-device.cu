@@ -17,6 +17,17 @@ struct workspace {
     er_t by_library[SERIES_MAX_CASES], by_user[SERIES_MAX_CASES];
 };
 
+/* This process has not called the hook yet, so the constants are still zeros. */
+static bool gives_nan_before_init(const series_cases *cases, workspace *device, er_t *results)
+{
+    evaluate<<<SERIES_MAX_CASES / 64, 64>>>(&device->in, device->by_user);
+    bool all_nan = cudaMemcpy(results, device->by_user, sizeof device->by_user,
+                              cudaMemcpyDefault) == cudaSuccess;
+    for (size_t i = 0; all_nan && i < cases->count; i++)
+        all_nan = er_isnan(results[i]);
+    return all_nan;
+}
+
 static const char *launch_both(const series_cases *cases, workspace *device)
 {
     const series_cases *const in = &device->in;
@@ -37,7 +48,9 @@ const char *series_on_device(const series_cases *cases, er_t *by_library, er_t *
     if (cudaMalloc(&device, sizeof *device) == cudaSuccess &&
         cudaMemset(device, 0x55, sizeof *device) == cudaSuccess &&
         cudaMemcpy(&device->in, cases, sizeof *cases, cudaMemcpyDefault) == cudaSuccess) {
-        failure = launch_both(cases, device);
+        failure = gives_nan_before_init(cases, device, by_user)
+                      ? launch_both(cases, device)
+                      : "a kernel launched before er_const_init did not give NaN";
         cudaMemcpy(by_library, device->by_library, sizeof device->by_library, cudaMemcpyDefault);
         cudaMemcpy(by_user, device->by_user, sizeof device->by_user, cudaMemcpyDefault);
     }

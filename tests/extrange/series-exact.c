@@ -27,11 +27,15 @@ static void transform(struct series *s)
 }
 
 /* Terms can shrink and then grow: while a parameter is negative, or after one near zero. So the sum
-   goes on until every parameter is positive, and the terms are small and falling. */
+   goes on until the terms are falling, and either every parameter is positive or, for 1F1, x is
+   too small for them to rise again. */
 static bool past_the_peaks(const struct series *s, long k, mpfr_srcptr ratio)
 {
-    return k > 64 && mpfr_cmp_si(s->a, -k) > 0 && mpfr_cmp_si(s->b, -k) > 0 &&
-           mpfr_cmp_si(s->c, 64 - k) > 0 && mpfr_cmpabs_ui(ratio, 1) < 0;
+    if (k <= 64 || mpfr_cmp_si(s->c, 64 - k) <= 0 || mpfr_cmpabs_ui(ratio, 1) >= 0)
+        return false;
+    if (!s->gauss && fabs(mpfr_get_d(s->x, MPFR_RNDN)) < mpfr_get_d(s->c, MPFR_RNDN) / 2)
+        return true;
+    return mpfr_cmp_si(s->a, -k) > 0 && mpfr_cmp_si(s->b, -k) > 0;
 }
 
 /* Returns the number of bits lost to cancellation. */
@@ -68,9 +72,21 @@ static long sum_terms(mpfr_ptr sum, const struct series *s, long *terms)
     return largest - (mpfr_zero_p(sum) ? -mpfr_get_prec(sum) : mpfr_get_exp(sum));
 }
 
+/* Gauss's value of 2F1 at 1. Nothing cancels, so it returns 0 bits lost. */
+static long sum_at_one(mpfr_ptr sum, struct series *s)
+{
+    mpfr_sub(s->a, s->c, s->a, MPFR_RNDN);
+    mpfr_sub(s->x, s->a, s->b, MPFR_RNDN);
+    mpfr_sub(s->b, s->c, s->b, MPFR_RNDN);
+    mpfr_beta(sum, s->c, s->x, MPFR_RNDN);
+    mpfr_beta(s->x, s->a, s->b, MPFR_RNDN);
+    mpfr_div(sum, sum, s->x, MPFR_RNDN);
+    return 0;
+}
+
 struct series_truth series_exactly(const struct series_cases *cases, size_t index)
 {
-    struct series_truth truth;
+    struct series_truth truth = {.terms = 0};
     long lost = 0, precision;
     do {
         precision = lost + 127;
@@ -82,7 +98,8 @@ struct series_truth series_exactly(const struct series_cases *cases, size_t inde
         mpfr_set_d(s.c, cases->c[index], MPFR_RNDN);
         mpfr_set_d(s.x, cases->x[index], MPFR_RNDN);
         transform(&s);
-        const long lost_now = sum_terms(sum, &s, &truth.terms);
+        const long lost_now = s.gauss && cases->x[index] == 1 ? sum_at_one(sum, &s)
+                                                              : sum_terms(sum, &s, &truth.terms);
         lost = precision - lost_now < 100 ? 2 * lost_now : 0;
         mpfr_mul(sum, sum, s.factor, MPFR_RNDN);
         truth.value = exact_get(sum);

@@ -11,7 +11,7 @@ struct series_truth {
     long terms; /* to reach 2^-53 */
 };
 
-/* For finite arguments off the poles, with x < 1 for 2F1. */
+/* For finite arguments off the poles, and for 2F1 with x < 1, or x = 1 and c > a + b. */
 struct series_truth series_exactly(const struct series_cases *cases, size_t index);
 
 /* NaN for a NaN. */

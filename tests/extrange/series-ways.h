@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { SERIES_MAX_CASES = 8192 };
+enum { SERIES_MAX_CASES = 10240 };
 
 /* Columns of arguments: 2F1(a, b; c; x) if `gauss`, else 1F1(a; c; x). */
 struct series_cases {

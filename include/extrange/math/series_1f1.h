@@ -37,27 +37,28 @@ ERI_SERIES_STEP er_t eri_hyp1f1_finish(eri_partial s, double x)
 
 ERI_SERIES_RARE er_t eri_hyp1f1_carefully(double a, double b, double x, double tolerance)
 {
-    if (!eri_series_finite(a) || !eri_series_finite(b) || x != x)
-        return eri_series_nan();
+    if (!eri_is_finite(a) || !eri_is_finite(b) || x != x)
+        return eri_undefined();
     if (a == 0 || x == 0)
         return eri_series_one();
-    if (!eri_series_finite(x))
-        return a > 0 && b > 0 && (x > 0 || b >= a) ? eri_exp(x) : eri_series_nan();
+    if (!eri_is_finite(x))
+        return a > 0 && b > 0 && (x > 0 || b >= a) ? eri_exp(x) : eri_undefined();
 
     const eri_series direct = {eri_dd_of(a), eri_dd_of(0), eri_dd_of(x), b, false};
     const eri_series kummer = {eri_two_sum(b, -a), eri_dd_of(0), eri_dd_of(-x), b, false};
+    const int forms = eri_transformable(b) ? 2 : 1;
     int budget = ERI_MAX_TERMS;
-    if (!eri_transformable(b))
-        return eri_sum_carefully(direct, tolerance, &budget);
 
     /* A polynomial first, else the series whose late terms have one sign; then the other. */
-    bool transform = eri_degree(direct) > budget && (x < 0 || eri_degree(kummer) <= budget);
-    for (int tries = 0; tries < 2; tries++, transform = !transform) {
+    bool transform =
+        forms == 2 && eri_degree(direct) > budget && (x < 0 || eri_degree(kummer) <= budget);
+    ERI_KEEP_LOOP
+    for (int tried = 0; tried < forms; tried++, transform = !transform) {
         const er_t sum = eri_sum_carefully(transform ? kummer : direct, tolerance, &budget);
         if (!er_isnan(sum))
             return transform ? eri_sum_times_exp(sum, eri_dd_of(x)) : sum;
     }
-    return eri_series_nan();
+    return eri_undefined();
 }
 
 ERI_SERIES_STEP er_t eri_hyp1f1(double a, double b, double x, double tolerance)

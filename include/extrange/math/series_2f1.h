@@ -2,7 +2,7 @@
 #ifndef EXTRANGE_MATH_SERIES_2F1_H
 #define EXTRANGE_MATH_SERIES_2F1_H
 
-#include <extrange/math/log.h>
+#include <extrange/math/gamma.h>
 #include <extrange/math/series_block.h>
 #include <extrange/math/series_careful.h>
 
@@ -34,20 +34,45 @@ ER_INLINE er_t eri_hyp2f1_sum_form(eri_gauss_form f, double x, double tolerance,
 {
     /* The logarithm is below 2^10 and good to 2^-102, so up to here the factor is within 2^-37. */
     if (!(fabs(f.power.hi) <= 0x1p55))
-        return eri_series_nan();
+        return eri_undefined();
     const er_t sum = eri_sum_carefully(f.series, tolerance, budget);
     if (f.power.hi == 0)
         return sum;
     return eri_sum_times_exp(sum, eri_dd_mul(f.power, eri_dd_log1p(eri_dd_of(-x), HUGE_VAL)));
 }
 
+/* Gauss's sum at x = 1: Gamma(c) Gamma(excess) / (Gamma(c - a) Gamma(c - b)), where the excess is
+   c - a - b > 0 and c is no pole. */
+ER_INLINE er_t eri_hyp2f1_at_one(double a, double b, double c, eri_dd excess)
+{
+    if (fabs(a) + fabs(b) + fabs(c) > 0x1p55)
+        return eri_undefined(); /* the logarithms would cancel too far */
+    eri_dd log = eri_dd_of(0);
+    bool negative = false;
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 4; i++) {
+        const eri_dd z = i == 0 ? excess : eri_two_sum(c, i == 1 ? 0 : i == 2 ? -a : -b);
+        if (eri_vanishes_at(z) != HUGE_VAL)
+            return eri_make(0, 0);
+        const eri_dd part = eri_log_factorial(eri_dd_add_d(z, -1), &negative);
+        log = eri_dd_add(log, i < 2 ? part : eri_dd_neg(part));
+    }
+    return eri_times_exp(eri_sign(negative), log);
+}
+
 ERI_SERIES_RARE er_t eri_hyp2f1_carefully(double a, double b, double c, double x, double tolerance)
 {
-    if (!eri_series_finite(a) || !eri_series_finite(b) || !eri_series_finite(c) ||
-        !eri_series_finite(x))
-        return eri_series_nan();
+    if (!eri_is_finite(a) || !eri_is_finite(b) || !eri_is_finite(c) || !eri_is_finite(x))
+        return eri_undefined();
     if (a == 0 || b == 0 || x == 0)
         return eri_series_one();
+    if (x == 1 && eri_transformable(c)) {
+        const eri_dd excess = eri_dd_add_d(eri_two_sum(c, -a), -b);
+        if (excess.hi > 0)
+            return eri_hyp2f1_at_one(a, b, c, excess);
+        if (a > 0 && b > 0 && c > 0)
+            return eri_make(HUGE_VAL, 0);
+    }
 
     /* The polynomials first, then the series at a positive argument, then those at a negative. */
     const int forms = x < 1 && eri_transformable(c) ? 4 : 1;
@@ -62,7 +87,7 @@ ERI_SERIES_RARE er_t eri_hyp2f1_carefully(double a, double b, double c, double x
                 return result;
         }
     }
-    return eri_series_nan();
+    return eri_undefined();
 }
 
 ER_INLINE bool eri_hyp2f1_takes(double parameter)

@@ -4,25 +4,20 @@
 
 #include <extrange/math/dd.h>
 
-/* frac * 2^exp, where frac.hi and exp form a finite er_t. */
+/* frac * 2^exp, with 1 <= |frac.hi| < 2. */
 typedef struct {
     eri_dd frac;
     int64_t exp;
 } eri_wide;
 
-/* x * 2^scale, for finite x. */
+/* x * 2^scale, for finite nonzero x. */
 ER_INLINE eri_wide eri_wide_make(eri_dd x, int64_t scale)
 {
     const er_t top = er_from_double(x.hi);
     const int64_t half = top.exp / 2;
     const double low = x.lo * eri_pow2(-half) * eri_pow2(half - top.exp);
-    const eri_wide wide = {eri_dd_make(top.frac, low), top.frac == 0 ? 0 : top.exp + scale};
+    const eri_wide wide = {eri_dd_make(top.frac, low), top.exp + scale};
     return wide;
-}
-
-ER_INLINE er_t eri_wide_round(eri_wide x)
-{
-    return eri_make(x.frac.hi, x.exp);
 }
 
 /* a + k. */
@@ -31,15 +26,28 @@ ER_INLINE eri_wide eri_wide_shifted(eri_dd a, double k)
     return eri_wide_make(eri_dd_add_d(a, k), 0);
 }
 
-/* A much smaller operand counts as 2^-200 of the larger: negligible, but not exact. */
-ER_INLINE eri_wide eri_wide_add(eri_wide a, eri_wide b)
+/* A sum, and the sum of its terms' sizes, both times 2^-exp, where exp is the largest term's. */
+typedef struct {
+    eri_dd sum;
+    double sizes;
+    int64_t exp;
+} eri_wide_total;
+
+/* 2^n for n < 0, else 1. It stops at 2^-200: negligible, but never taken for an exact zero. */
+ER_INLINE double eri_wide_shrink(int64_t n)
 {
-    if (a.frac.hi == 0 || b.frac.hi == 0)
-        return a.frac.hi == 0 ? b : a;
-    const eri_wide large = a.exp > b.exp ? a : b, small = a.exp > b.exp ? b : a;
-    const int64_t shift = small.exp - large.exp < -200 ? -200 : small.exp - large.exp;
-    return eri_wide_make(eri_dd_add(large.frac, eri_dd_scale(small.frac, eri_pow2(shift))),
-                         large.exp);
+    return eri_pow2(n > 0 ? 0 : n < -200 ? -200 : n);
+}
+
+/* Adds a nonzero term, and returns its size in the total's new scale. */
+ER_INLINE double eri_wide_accumulate(eri_wide_total *total, eri_wide term)
+{
+    const double shrink = eri_wide_shrink(total->exp - term.exp);
+    const eri_dd part = eri_dd_scale(term.frac, eri_wide_shrink(term.exp - total->exp));
+    total->sum = eri_dd_add(eri_dd_scale(total->sum, shrink), part);
+    total->sizes = total->sizes * shrink + fabs(part.hi);
+    total->exp = term.exp > total->exp ? term.exp : total->exp;
+    return fabs(part.hi);
 }
 
 #endif

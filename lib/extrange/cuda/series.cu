@@ -2,7 +2,9 @@
 
 #include <extrange/math/series.h>
 
-static __global__ void __launch_bounds__(ERI_BLOCK)
+/* Four blocks a multiprocessor leave 64 registers: enough for the common path, and the rare one
+   spills. */
+static __global__ void __launch_bounds__(ERI_BLOCK, 4)
     hyp1f1(er_t *out, const double *a, const double *b, const double *x, size_t n)
 {
     const size_t stride = size_t{gridDim.x} * ERI_BLOCK;
