@@ -1,0 +1,74 @@
+/* from_log and to_log. They must have the bits of er_exp and er_log, so they run the same inline
+   code, on blocks first shown to need none of its branches, which the compiler vectorises. */
+#include "arrays.h"
+
+#include <extrange/math/exp.h>
+#include <extrange/math/log.h>
+
+enum { BLOCK = 32 };
+
+/* Added to a whole number below 2^51 in size, it leaves that number in the low bits. */
+#define ROUNDER 0x1.8p52
+
+__attribute__((flatten)) static bool try_exp(er_t *restrict out, const double *restrict x)
+{
+    uint64_t far = 0;
+    for (size_t i = 0; i < BLOCK; i++)
+        far |= eri_bits(0x1p20) - eri_bits(fabs(x[i]));
+    if (far >> 63)
+        return false;
+    double fracs[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++) {
+        /* The test always fails, and lets the compiler drop the same one in the callee. */
+        int64_t unused = 0;
+        fracs[i] = fabs(x[i]) > 0x1p20 ? 0 : eri_exp_fraction(eri_dd_of(x[i]), &unused);
+    }
+    for (size_t i = 0; i < BLOCK; i++) {
+        const uint64_t bits = eri_bits(fracs[i]);
+        const uint64_t twos = eri_bits(rint(x[i] * ERI_LOG2_E) + ROUNDER) - eri_bits(ROUNDER);
+        out[i].frac = eri_double((bits & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
+        out[i].exp = (int64_t)(twos + (bits >> 52) - 1023);
+    }
+    return true;
+}
+
+__attribute__((flatten)) static bool try_log(double *restrict out, const er_t *restrict x)
+{
+    double fracs[BLOCK], nears[BLOCK];
+    int32_t twos[BLOCK];
+    uint64_t words[BLOCK][2], unusual = 0;
+    memcpy(words, x, sizeof words);
+    for (size_t i = 0; i < BLOCK; i++) {
+        const uint64_t bits = words[i][0], shift = (eri_bits(ERI_SQRT2) - bits) >> 63;
+        unusual |= (bits ^ eri_bits(1.0)) >> 52 | (words[i][1] + (1 << 30)) >> 31;
+        fracs[i] = eri_double(bits);
+        nears[i] = eri_pow2((int64_t)shift);
+        twos[i] = (int32_t)(words[i][1] + shift);
+    }
+    if (unusual)
+        return false;
+    for (size_t i = 0; i < BLOCK; i++) {
+        const eri_dd s =
+            eri_dd_div(eri_dd_of(fracs[i] - nears[i]), eri_two_sum(fracs[i], nears[i]));
+        out[i] = eri_log_reduced(twos[i], s, 1).hi;
+    }
+    return true;
+}
+
+static void from_log(er_t *out, const double *x, size_t n)
+{
+    for (size_t i = 0; i < n; i += BLOCK)
+        if (n - i < BLOCK || !try_exp(out + i, x + i))
+            for (size_t j = i; j < n && j < i + BLOCK; j++)
+                out[j] = eri_exp(x[j]);
+}
+
+static void to_log(double *out, const er_t *x, size_t n)
+{
+    for (size_t i = 0; i < n; i += BLOCK)
+        if (n - i < BLOCK || !try_log(out + i, x + i))
+            for (size_t j = i; j < n && j < i + BLOCK; j++)
+                out[j] = eri_log(x[j]);
+}
+
+const struct eri_logs ERI_THIS_ISA(eri_logs) = {from_log, to_log};

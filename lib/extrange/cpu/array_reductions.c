@@ -1,0 +1,220 @@
+/* sum, prod and dot, in the order that tree.h sets. Only dot reads y. */
+#include "arrays.h"
+#include "lanes.h"
+
+enum {
+    FAN = 8,            /* vectors joined in registers: three levels of the tree */
+    PART = FAN * LANES, /* the terms in them */
+    PARTS = ERI_TILE / PART,
+    FEW = 4 /* up to here the scalar code is faster */
+};
+
+/* A tile of 1 to ERI_TILE terms, which is read as `parts` parts, a power of two. */
+struct tile {
+    const er_t *x, *y;
+    size_t n, parts;
+};
+
+/* The definition. */
+__attribute__((noinline)) static er_t fold_scalar(enum eri_reduction kind, const er_t *x,
+                                                  const er_t *y, size_t n)
+{
+    er_t terms[ERI_TILE];
+    terms[0] = eri_term(kind, x, y, 0);
+    for (size_t i = 1; i < n; i++)
+        terms[i] = eri_term(kind, x, y, i);
+    for (size_t half = ERI_TILE / 2; half > 0; half /= 2)
+        for (; n > half; n--)
+            terms[n - 1 - half] = eri_join(kind, terms[n - 1 - half], terms[n - 1]);
+    return terms[0];
+}
+
+#define JOIN(kind, a, b) ((kind) == ERI_PROD ? (a) * (b) : (a) + (b))
+
+/* Folds `count` vectors, a power of two, into one. */
+LANES_INLINE reals fold_vectors(enum eri_reduction kind, reals *v, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t half = count / 2; half > 0; half /= 2)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < half; i++)
+            v[i] = JOIN(kind, v[i], v[i + half]);
+    return v[0];
+}
+
+/* Neighbouring lanes hold elements half a vector apart, so they meet first. */
+LANES_INLINE double fold_lanes(enum eri_reduction kind, reals v)
+{
+    v = JOIN(kind, v, odds(v, v));
+#if LANES == 8
+    return JOIN(kind, JOIN(kind, v[0], v[4]), JOIN(kind, v[2], v[6]));
+#elif LANES == 4
+    return JOIN(kind, v[0], v[2]);
+#else
+    return v[0];
+#endif
+}
+
+__attribute__((noinline)) static struct lanes load_few(const er_t *from, size_t n, er_t filler)
+{
+    er_t padded[LANES];
+    for (size_t i = 0; i < LANES; i++)
+        padded[i] = i < n ? from[i] : filler;
+    return load_lanes(padded);
+}
+
+/* Vector `index` of n elements, which the identity of `kind` follows. */
+LANES_INLINE struct lanes load_padded(enum eri_reduction kind, const er_t *from, size_t n,
+                                      size_t index)
+{
+    const size_t first = index * LANES;
+    if (n == ERI_TILE || first + LANES <= n)
+        return load_lanes(from + first);
+    if (first < n)
+        return load_few(from + first, n - first, eri_identity(kind));
+    return (struct lanes){(reals)each_word(eri_bits(eri_identity(kind).frac)), {0}};
+}
+
+/* A vector of terms, with keys in place of the exponents. */
+LANES_INLINE struct lanes load_terms(enum eri_reduction kind, struct tile tile, size_t index)
+{
+    const struct lanes a = load_padded(ERI_SUM, tile.x, tile.n, index);
+    if (kind != ERI_DOT)
+        return (struct lanes){a.frac, keys_of(a)};
+    const struct lanes b = load_padded(ERI_PROD, tile.y, tile.n, index);
+    const reals frac = a.frac * b.frac;
+    return (struct lanes){frac, (a.exp + b.exp + ERI_KEY_BIAS) & (words)(frac != 0)};
+}
+
+/* A sum's first pass: copies a part's terms into `staged`, and returns each lane's top key. */
+LANES_INLINE words stage_part(enum eri_reduction kind, struct lanes *staged, struct tile tile,
+                              size_t part)
+{
+    words tops = {0};
+    UNROLLED
+    for (size_t i = 0; i < FAN; i++) {
+        const struct lanes term = load_terms(kind, tile, part * FAN + i);
+        staged[part * FAN + i] = term;
+        tops = i == 0 ? term.exp : larger_word(tops, term.exp);
+    }
+    return tops;
+}
+
+/* Its second pass: scales and folds FAN vectors that lie `stride` apart. */
+LANES_INLINE reals fold_part(const struct lanes *staged, size_t stride, uint64_t top)
+{
+    const words offset = each_word(POWER - top);
+    reals v[FAN / 2];
+    UNROLLED
+    for (size_t i = 0; i < FAN / 2; i++) {
+        const struct lanes *const a = staged + i * stride, *const b = a + FAN / 2 * stride;
+        v[i] = scale_add(a->frac, power_of_two(a->exp + offset),
+                         b->frac * power_of_two(b->exp + offset));
+    }
+    return fold_vectors(ERI_SUM, v, FAN / 2);
+}
+
+LANES_INLINE struct tile next_tile(struct tile tile)
+{
+    return (struct tile){tile.x + tile.n, tile.y + tile.n, tile.n, tile.parts};
+}
+
+/* One tile is folded while the next is read, so that memory is never idle. */
+LANES_INLINE void push_sums(enum eri_reduction kind, struct eri_pairs *pairs, struct tile tile,
+                            size_t tiles)
+{
+    struct lanes staged[2][PARTS * FAN];
+    words tops = {0};
+    for (size_t i = 0; i < tile.parts; i++)
+        tops = larger_word(tops, stage_part(kind, staged[tiles % 2], tile, i));
+    for (; tiles > 0; tiles--, tile = next_tile(tile)) {
+        const uint64_t top = largest_lane(tops);
+        reals partial[PARTS];
+        tops = each_word(0);
+        size_t i = 0;
+        do {
+            if (tiles > 1)
+                tops = larger_word(tops, stage_part(kind, staged[~tiles % 2], next_tile(tile), i));
+            partial[i] = fold_part(staged[tiles % 2] + i, tile.parts, top);
+        } while (++i < tile.parts);
+        const double sum = fold_lanes(kind, fold_vectors(kind, partial, tile.parts));
+        eri_pairs_push(kind, pairs,
+                       ERI_RARE(!eri_scaled_sum_holds(sum, (int64_t)top))
+                           ? fold_scalar(kind, tile.x, tile.y, tile.n)
+                           : eri_normalize(sum, (int64_t)top - ERI_KEY_BIAS));
+    }
+}
+
+/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. The
+   strided reads defeat the processor's own prefetch, so it asks for the tile `ahead` itself. */
+LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
+{
+    reals partial[PARTS];
+    words exponents = {0}, reach = {0};
+    for (size_t i = 0; i < tile.parts; i++) {
+        if (tile.n == ERI_TILE) {
+            UNROLLED
+            for (size_t j = 0; j < PART; j += 64 / sizeof *ahead)
+                __builtin_prefetch(ahead + i * PART + j);
+        }
+        reals v[FAN];
+        UNROLLED
+        for (size_t j = 0; j < FAN; j++) {
+            const struct lanes factor = load_padded(ERI_PROD, tile.x, tile.n, i + j * tile.parts);
+            v[j] = factor.frac;
+            exponents += factor.exp;
+            reach |= factor.exp + ERI_FACTOR_REACH;
+        }
+        partial[i] = fold_vectors(ERI_PROD, v, FAN);
+    }
+    if (ERI_RARE(any_sign(reach | (2 * ERI_FACTOR_REACH - 1 - reach))))
+        return fold_scalar(ERI_PROD, tile.x, tile.y, tile.n);
+    return eri_normalize(fold_lanes(ERI_PROD, fold_vectors(ERI_PROD, partial, tile.parts)),
+                         (int64_t)lane_total(exponents));
+}
+
+/* Pushes the results of `tile` and of those like it that follow: at least one in all. */
+LANES_INLINE void push_tiles(enum eri_reduction kind, struct eri_pairs *pairs, struct tile tile,
+                             size_t tiles)
+{
+    if (kind != ERI_PROD)
+        push_sums(kind, pairs, tile, tiles);
+    else
+        for (; tiles > 0; tiles--, tile = next_tile(tile))
+            eri_pairs_push(kind, pairs, fold_product(tile, tiles > 1 ? next_tile(tile).x : tile.x));
+}
+
+LANES_INLINE er_t reduce(enum eri_reduction kind, const er_t *x, const er_t *y, size_t n)
+{
+    struct eri_pairs pairs;
+    pairs.count = 0;
+    const size_t rest = n % ERI_TILE, whole = n - rest;
+    if (whole > 0)
+        push_tiles(kind, &pairs, (struct tile){x, y, ERI_TILE, PARTS}, whole / ERI_TILE);
+    if (rest > FEW) {
+        size_t parts = 1;
+        while (parts * PART < rest)
+            parts *= 2;
+        push_tiles(kind, &pairs, (struct tile){x + whole, y + whole, rest, parts}, 1);
+    } else if (rest > 0) {
+        eri_pairs_push(kind, &pairs, fold_scalar(kind, x + whole, y + whole, rest));
+    }
+    return eri_pairs_result(kind, &pairs);
+}
+
+static er_t sum(const er_t *x, size_t n)
+{
+    return reduce(ERI_SUM, x, x, n);
+}
+
+static er_t product(const er_t *x, size_t n)
+{
+    return reduce(ERI_PROD, x, x, n);
+}
+
+static er_t dot(const er_t *x, const er_t *y, size_t n)
+{
+    return reduce(ERI_DOT, x, y, n);
+}
+
+const struct eri_reductions ERI_THIS_ISA(eri_reductions) = {sum, product, dot};

@@ -1,0 +1,165 @@
+/* Vectors of er_t: all that the array loops need to know about an instruction set.
+
+   A load splits two vectors' worth of memory into fractions and exponents without crossing a
+   128-bit boundary, so lane 2j holds element j and lane 2j + 1 holds element j + LANES / 2. */
+#ifndef EXTRANGE_CPU_LANES_H
+#define EXTRANGE_CPU_LANES_H
+
+#include "../tree.h"
+
+#if defined(__AVX512DQ__)
+#include <immintrin.h>
+#define LANES 8
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define LANES 4
+#else
+#define LANES 2
+#endif
+
+#define LANES_INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* A cast between these keeps the bits. Words wrap, so a negative exponent is a large word. */
+typedef double reals __attribute__((vector_size(8 * LANES)));
+typedef uint64_t words __attribute__((vector_size(8 * LANES)));
+
+struct lanes {
+    reals frac;
+    words exp;
+};
+
+/* evens, odds                     lanes 0, 2, ... or 1, 3, ... of a and b, alternately
+   larger, smaller                 the maximum and minimum, where neither is NaN
+   scale_add                       a * b + c, where a * b is exact
+   any_sign                        whether the top bit of any lane is set
+   to_lane_order, to_memory_order  permute plain doubles to match a load of er_t, and back */
+#if LANES == 8
+
+#define evens _mm512_unpacklo_pd
+#define odds _mm512_unpackhi_pd
+#define larger _mm512_max_pd
+#define smaller _mm512_min_pd
+#define scale_add _mm512_fmadd_pd
+#define any_sign(x) (_mm512_movepi64_mask((__m512i)(x)) != 0)
+#define to_lane_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), x)
+#define to_memory_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), x)
+
+#elif LANES == 4
+
+#define evens _mm256_unpacklo_pd
+#define odds _mm256_unpackhi_pd
+#define larger _mm256_max_pd
+#define smaller _mm256_min_pd
+#define scale_add _mm256_fmadd_pd
+#define any_sign(x) (_mm256_movemask_pd((reals)(x)) != 0)
+#define to_lane_order(x) _mm256_permute4x64_pd(x, _MM_SHUFFLE(3, 1, 2, 0))
+#define to_memory_order to_lane_order
+
+#else
+
+LANES_INLINE reals evens(reals a, reals b)
+{
+    return (reals){a[0], b[0]};
+}
+
+LANES_INLINE reals odds(reals a, reals b)
+{
+    return (reals){a[1], b[1]};
+}
+
+LANES_INLINE reals larger(reals a, reals b)
+{
+    return (reals){a[0] > b[0] ? a[0] : b[0], a[1] > b[1] ? a[1] : b[1]};
+}
+
+LANES_INLINE reals smaller(reals a, reals b)
+{
+    return (reals){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
+}
+
+LANES_INLINE bool any_sign(words x)
+{
+    return (x[0] | x[1]) >> 63;
+}
+
+#define scale_add(a, b, c) ((a) * (b) + (c))
+#define to_lane_order(x) (x)
+#define to_memory_order(x) (x)
+
+#endif
+
+LANES_INLINE reals load_reals(const void *from)
+{
+    reals x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+LANES_INLINE void store_reals(void *to, reals x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
+LANES_INLINE struct lanes load_lanes(const er_t *from)
+{
+    const reals low = load_reals(from), high = load_reals(from + LANES / 2);
+    return (struct lanes){evens(low, high), (words)odds(low, high)};
+}
+
+LANES_INLINE void store_lanes(er_t *to, struct lanes x)
+{
+    store_reals(to, evens(x.frac, (reals)x.exp));
+    store_reals(to + LANES / 2, odds(x.frac, (reals)x.exp));
+}
+
+LANES_INLINE words each_word(uint64_t x)
+{
+    return (words){0} + x;
+}
+
+LANES_INLINE uint64_t largest_lane(words x)
+{
+    uint64_t largest = 0;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        largest = x[lane] > largest ? x[lane] : largest;
+    return largest;
+}
+
+LANES_INLINE uint64_t lane_total(words x)
+{
+    uint64_t total = 0;
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        total += x[lane];
+    return total;
+}
+
+/* The keys of tree.h, for normalised values: only a zero's fraction lacks the bias's bit. */
+LANES_INLINE words keys_of(struct lanes x)
+{
+    return x.exp + ((words)x.frac & ERI_KEY_BIAS);
+}
+
+/* AVX2 has no 64-bit maximum, but words that are the bits of normal doubles compare as doubles. */
+LANES_INLINE words larger_word(words a, words b)
+{
+    return (words)larger((reals)a, (reals)b);
+}
+
+LANES_INLINE words smaller_word(words a, words b)
+{
+    return (words)smaller((reals)a, (reals)b);
+}
+
+/* POWER + n is such a word for |n| <= 3.5 * 2^60. Its low bits are the exponent field of 2^n. */
+#define POWER ((UINT64_C(1) << 62) + 1023)
+
+/* 2^n from POWER + n, for n <= 1024. It is 0 from 2^-1023 down, and 2^1024 is infinity. */
+LANES_INLINE reals power_of_two(words power)
+{
+    return (reals)(larger_word(power, each_word(POWER - 1023)) << 52);
+}
+
+#endif

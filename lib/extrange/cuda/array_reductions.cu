@@ -1,0 +1,166 @@
+/* sum, prod and dot in one kernel each, in the order that tree.h sets. */
+#include "array_slots.cuh"
+#include "launch.h"
+
+enum {
+    PER_LANE = ERI_TILE / ERI_WARP,
+    WARPS = ERI_REDUCE_THREADS / ERI_WARP,
+    GROUP = ERI_REDUCE_THREADS /* tiles whose results a block joins at once */
+};
+
+static __device__ double exchange(double x, int distance)
+{
+    return __shfl_xor_sync(ALL_LANES, x, distance);
+}
+
+static __device__ int64_t exchange(int64_t x, int distance)
+{
+    return __shfl_xor_sync(ALL_LANES, x, distance);
+}
+
+static __device__ er_t exchange(er_t x, int distance)
+{
+    return eri_make(exchange(x.frac, distance), exchange(x.exp, distance));
+}
+
+/* Folds a tile whose element lane + 32 j is value(j). Every lane gets the result. */
+template <typename Value, typename Join>
+static __device__ __forceinline__ auto fold(Value value, Join join)
+{
+    static_assert(PER_LANE == 8);
+    auto x = join(join(join(value(0), value(4)), join(value(2), value(6))),
+                  join(join(value(1), value(5)), join(value(3), value(7))));
+    for (int half = ERI_WARP / 2; half > 0; half /= 2)
+        x = join(x, exchange(x, half));
+    return x;
+}
+
+template <eri_reduction kind> static __device__ __noinline__ er_t join(er_t a, er_t b)
+{
+    return eri_join(kind, a, b);
+}
+
+/* The definition. This lane's elements are first, first + 32, ..., as far as they exist. */
+template <eri_reduction kind>
+static __device__ __noinline__ er_t fold_exactly(const er_t *x, const er_t *y, size_t first,
+                                                 size_t n)
+{
+    const auto term = [=](size_t j) {
+        const size_t i = first + j * ERI_WARP;
+        return i < n ? eri_term(kind, x, y, i) : eri_identity(kind);
+    };
+    return fold(term, [](er_t a, er_t b) { return join<kind>(a, b); });
+}
+
+static __device__ __forceinline__ bool try_sum(const er_t (&terms)[PER_LANE], er_t &result)
+{
+    const auto key = [&](int j) { return terms[j].frac == 0 ? 0 : terms[j].exp + ERI_KEY_BIAS; };
+    const int64_t top = fold(key, [](int64_t a, int64_t b) { return a > b ? a : b; });
+    const auto scaled = [&](int j) {
+        const int64_t shift = key(j) - top;
+        return terms[j].frac * (shift > -1023 ? eri_pow2(shift) : 0.0);
+    };
+    const double sum = fold(scaled, [](double a, double b) { return a + b; });
+    result = eri_normalize(sum, top - ERI_KEY_BIAS);
+    return eri_scaled_sum_holds(sum, top);
+}
+
+/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. */
+static __device__ __forceinline__ bool try_product(const er_t (&terms)[PER_LANE], er_t &result)
+{
+    uint64_t reach = 0;
+    for (const er_t &term : terms)
+        reach |= static_cast<uint64_t>(term.exp) + ERI_FACTOR_REACH;
+    if (__any_sync(ALL_LANES, reach >= 2 * ERI_FACTOR_REACH))
+        return false;
+    const er_t raw = fold([&](int j) { return terms[j]; },
+                          [](er_t a, er_t b) { return eri_make(a.frac * b.frac, a.exp + b.exp); });
+    result = eri_normalize(raw.frac, raw.exp);
+    return true;
+}
+
+template <eri_reduction kind>
+static __device__ __forceinline__ er_t fold_tile(const er_t *x, const er_t *y, size_t tile,
+                                                 size_t n)
+{
+    const size_t first = tile * ERI_TILE + threadIdx.x % ERI_WARP;
+    if ((tile + 1) * ERI_TILE <= n) {
+        er_t terms[PER_LANE], result;
+        for (size_t j = 0; j < PER_LANE; j++) {
+            const size_t i = first + j * ERI_WARP;
+            terms[j] =
+                kind == ERI_DOT ? eri_make(x[i].frac * y[i].frac, x[i].exp + y[i].exp) : x[i];
+        }
+        if (kind == ERI_PROD ? try_product(terms, result) : try_sum(terms, result))
+            return result;
+    }
+    return fold_exactly<kind>(x, y, first, n);
+}
+
+/* Joins the first `count` threads' values in adjacent pairs, for thread 0. The other threads pass
+   the identity. The block must meet at a barrier between two calls. */
+template <eri_reduction kind> static __device__ er_t join_threads(er_t value, unsigned count)
+{
+    __shared__ er_t of_warp[WARPS];
+    for (unsigned distance = 1; distance < ERI_WARP && distance < count; distance *= 2)
+        value = eri_join(kind, value, exchange(value, static_cast<int>(distance)));
+    if (threadIdx.x % ERI_WARP == 0)
+        of_warp[threadIdx.x / ERI_WARP] = value;
+    __syncthreads();
+    if (threadIdx.x < ERI_WARP) {
+        value = of_warp[threadIdx.x % WARPS];
+        for (unsigned distance = 1; distance * ERI_WARP < count; distance *= 2)
+            value = eri_join(kind, value, exchange(value, static_cast<int>(distance)));
+    }
+    return value;
+}
+
+/* The result of tiles [begin, end), for thread 0. */
+template <eri_reduction kind>
+static __device__ er_t reduce_tiles(const er_t *x, const er_t *y, size_t n, size_t begin,
+                                    size_t end)
+{
+    __shared__ er_t of_tile[GROUP];
+    __shared__ eri_pairs groups;
+    if (threadIdx.x == 0)
+        groups.count = 0;
+    for (; begin < end; begin += GROUP) {
+        const unsigned count = end - begin < GROUP ? static_cast<unsigned>(end - begin) : +GROUP;
+        for (unsigned i = threadIdx.x / ERI_WARP; i < count; i += WARPS) {
+            const er_t result = fold_tile<kind>(x, y, begin + i, n);
+            if (threadIdx.x % ERI_WARP == 0)
+                of_tile[i] = result;
+        }
+        __syncthreads();
+        const er_t group = join_threads<kind>(
+            threadIdx.x < count ? of_tile[threadIdx.x] : eri_identity(kind), count);
+        if (threadIdx.x == 0)
+            eri_pairs_push(kind, &groups, group);
+    }
+    return threadIdx.x == 0 ? eri_pairs_result(kind, &groups) : eri_identity(kind);
+}
+
+/* Each block takes `share` tiles. *out is written last, so it may lie in an input. */
+template <eri_reduction kind>
+static __global__ void __launch_bounds__(ERI_REDUCE_THREADS, 2)
+    reduce(er_t *out, const er_t *x, const er_t *y, size_t n, size_t share, unsigned call)
+{
+    const size_t tiles = (n + ERI_TILE - 1) / ERI_TILE, begin = blockIdx.x * share;
+    er_t result = reduce_tiles<kind>(x, y, n, begin, begin + share < tiles ? begin + share : tiles);
+    if (gridDim.x > 1) {
+        const int index = deposit(result, call);
+        if (index < 0)
+            return;
+        result = join_threads<kind>(threadIdx.x < gridDim.x ? deposited(index, threadIdx.x)
+                                                            : eri_identity(kind),
+                                    gridDim.x);
+        if (threadIdx.x == 0)
+            free_slot(index);
+    }
+    if (threadIdx.x == 0)
+        *out = result;
+}
+
+ERI_EXPORT_KERNEL(array_sum, reduce<ERI_SUM>);
+ERI_EXPORT_KERNEL(array_prod, reduce<ERI_PROD>);
+ERI_EXPORT_KERNEL(array_dot, reduce<ERI_DOT>);
