@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra
 AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir) -D_GNU_SOURCE $(CUDA_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
-AM_CXXFLAGS = -std=c++17 -pthread -fvisibility=hidden $(WARNINGS)
+AM_CXXFLAGS = -std=c++17 -pthread -fvisibility=hidden $(filter-out %-prototypes,$(WARNINGS))
 
 # Programs run from the build tree. With new tags LD_LIBRARY_PATH can select the stand-in runtime.
 AM_LDFLAGS = -no-install -Wl,--enable-new-dtags
@@ -31,6 +31,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 include build-aux/cuda.am
 include lib/cuonce/local.am
 include tests/local.am
+include examples/local.am
 include bench/local.am
 if EXTRANGE
 include lib/extrange/local.am

@@ -29,41 +29,41 @@
 /* ---- Defining: once, in any .c, .cpp or .cu file ---- */
 
 /* Values that are fixed, or change between phases of a program. */
-#define CUONCE_DEFINE_GROUP(group) CUONCE_GROUP_(group, 0)
+#define CUONCE_DEFINE_GROUP(group) CUONCE_WITH_ID_(CUONCE_GROUP_, group, 0)
 
 /* Values that change at any time, with their readers launched in scopes. */
-#define CUONCE_DEFINE_SCOPED_GROUP(group) CUONCE_GROUP_(group, 1)
+#define CUONCE_DEFINE_SCOPED_GROUP(group) CUONCE_WITH_ID_(CUONCE_GROUP_, group, 1)
 
 /* The value is a constant expression or a braced initialiser. */
-#define CUONCE_DEFINE(group, name, ...) CUONCE_DEFINE_(CUONCE_UNIQUE_, group, name, __VA_ARGS__)
+#define CUONCE_DEFINE(group, name, ...) CUONCE_WITH_ID_(CUONCE_DEFINE_, group, name, __VA_ARGS__)
 
 /* int fill(void *value, size_t size, void *arg) gets zeroed bytes and returns 0 on success. It
    succeeds once a process, at first need, and may read other constants with CUONCE_VALUE. */
-#define CUONCE_DEFINE_LAZY(group, name, fill, arg)                                      \
-    CUONCE_DECLARED_(CUONCE_UNIQUE_, group, name, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, \
-                     CUONCE_NULL_, arg)
+#define CUONCE_DEFINE_LAZY(group, name, fill, arg)                                       \
+    CUONCE_WITH_ID_(CUONCE_DECLARED_, group, name, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, \
+                    CUONCE_NULL_, arg)
 
 /* Filled once a context, with that context current, so the value may hold device pointers.
    void release(void *value, int context_alive, void *arg), or null, gets the value when its binary
    unloads, or some time after its context has gone. It is not called at exit. */
-#define CUONCE_DEFINE_PER_CONTEXT(group, name, fill, release, arg)                             \
-    CUONCE_DECLARED_(CUONCE_UNIQUE_, group, name, CUONCE_KIND_PER_CONTEXT, CUONCE_NULL_, fill, \
-                     release, arg)
+#define CUONCE_DEFINE_PER_CONTEXT(group, name, fill, release, arg)                              \
+    CUONCE_WITH_ID_(CUONCE_DECLARED_, group, name, CUONCE_KIND_PER_CONTEXT, CUONCE_NULL_, fill, \
+                    release, arg)
 
 /* ---- Adopting existing code ---- */
 
 /* In a .cu file: an existing __constant__ or __device__ variable. A null fill means zeros. It
    fills this file's copy alone, so a variable shared by `extern` needs -rdc. */
 #define CUONCE_BIND(group, symbol, fill, arg) \
-    CUONCE_BIND_(CUONCE_UNIQUE_, group, symbol, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, arg)
+    CUONCE_WITH_ID_(CUONCE_BIND_, group, symbol, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, arg)
 
 /* The same, from a host variable of the same size, which is read at first use. */
 #define CUONCE_MIRROR(group, symbol, host_variable) \
-    CUONCE_MIRROR_(CUONCE_UNIQUE_, group, symbol, host_variable)
+    CUONCE_WITH_ID_(CUONCE_MIRROR_, group, symbol, host_variable)
 
 /* int init(void *arg), an old constructor's host work. It succeeds once a process, before the
    group's fills, and may CUONCE_SET the group's constants. */
-#define CUONCE_ON_FIRST_USE(group, init, arg) CUONCE_INIT_(CUONCE_UNIQUE_, group, init, arg)
+#define CUONCE_ON_FIRST_USE(group, init, arg) CUONCE_WITH_ID_(CUONCE_INIT_, group, init, arg)
 
 /* ---- Values ---- */
 
@@ -73,17 +73,18 @@
    upload stops with the constant's name; -DCUONCE_CHECKED=2 extends that to bare names. */
 #define CUONCE_VALUE(name) CUONCE_VALUE_(name)
 
-/* Copy a whole value out or in, and return a cuonce_status. The pointer's target must have the
-   constant's size. For a per-context constant both mean the current context.
+/* CUONCE_GET(name, &out) and CUONCE_SET(name, &in) copy a whole value, and return a status. The
+   pointer's target must have the constant's size. For a per-context constant both mean the current
+   context.
 
    A set replaces a pending fill, and never creates a context. Once a plain group is in use, a set
    waits for all of a context's work and then uploads: at once in the caller's context, at the next
    hook in the others. That must stay out of captures, and no other thread may be launching
    readers. In a scoped group a set waits for nothing, and takes effect at the next scope. */
-#define CUONCE_GET(name, out) \
-    cuonce_get_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, out), CUONCE_CALLER)
-#define CUONCE_SET(name, in) \
-    cuonce_set_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, in), CUONCE_CALLER)
+#define CUONCE_GET(name, ...) \
+    cuonce_get_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, (__VA_ARGS__)), CUONCE_CALLER)
+#define CUONCE_SET(name, ...) \
+    cuonce_set_from(CUONCE_RECORD_(name), CUONCE_SIZED_(name, (__VA_ARGS__)), CUONCE_CALLER)
 
 /* ---- The hook ---- */
 

@@ -55,7 +55,7 @@ __attribute__((constructor(101))) static void cuonce_file_arrives_()
 #define CUONCE_NAME_(name)                \
     CUONCE_COPYABLE_(name##_cuonce_type); \
     CUONCE_SYMBOL_(name);                 \
-    CUONCE_COPY_(CUONCE_UNIQUE_, name##_cuonce, name)
+    CUONCE_COPY_(name##_cuonce, name##_cuonce, name)
 
 #define CUONCE_BIND_(id, group, symbol, kind, source, fill, arg)                           \
     CUONCE_COPYABLE_(decltype(symbol));                                                    \

@@ -3,7 +3,6 @@
 #define CUONCE_MACROS_H
 
 #include <cuonce/records.h>
-#include <cuonce/unique.h>
 
 #define CUONCE_HIDDEN_ __attribute__((visibility("hidden")))
 #define CUONCE_EXTERN_(how) extern __attribute__((visibility(#how)))
@@ -17,6 +16,18 @@
 #include <cuonce/c.h>
 #endif
 
+/* Gives a macro a fresh identifier as its first argument. clang 22 finds __COUNTER__ unportable. */
+#if defined(__clang__) && __clang_major__ >= 22
+#define CUONCE_WITH_ID_(macro, ...)                               \
+    _Pragma("clang diagnostic push")                              \
+    _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")      \
+    macro(CUONCE_JOIN_(cuonce_local_, __COUNTER__), __VA_ARGS__); \
+    _Pragma("clang diagnostic pop")                               \
+    CUONCE_ASSERT_(1, "")
+#else
+#define CUONCE_WITH_ID_(macro, ...) macro(CUONCE_JOIN_(cuonce_local_, __COUNTER__), __VA_ARGS__)
+#endif
+
 /* Priority 101 is the earliest open to users: records are linked before any C++ static object can
    call the hook. The assertion takes the user's semicolon. */
 #define CUONCE_AT_LOAD_(id, statements)                                         \
@@ -27,12 +38,12 @@
     CUONCE_ASSERT_(1, "")
 
 /* A definition is hidden unless a _PUBLIC declaration came first, which the pragma yields to. */
-#define CUONCE_GROUP_(group, scoped)                                                  \
+#define CUONCE_GROUP_(id, group, scoped)                                              \
     _Pragma("GCC visibility push(hidden)")                                            \
     cuonce_group group = {CUONCE_RECORD_VERSION, scoped, #group, &cuonce_this_binary, \
                           CUONCE_ZERO_};                                              \
     _Pragma("GCC visibility pop")                                                     \
-    CUONCE_AT_LOAD_(CUONCE_UNIQUE_, cuonce_link_group(&(group)))
+    CUONCE_AT_LOAD_(id, cuonce_link_group(&(group)))
 
 #define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, source, fill, release, arg) \
     static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                                    \

@@ -11,8 +11,9 @@
 /* Each function, with the CUDA version that gave it the signature used here. */
 #define DRIVER_FUNCTIONS(X)                                                                     \
     X(CtxGetId, 12000)                                                                          \
-    X(CtxGetCurrent, 4000) X(CtxSetCurrent, 4000) X(CtxGetDevice, 2000) X(CtxSynchronize, 2000) \
-        X(DeviceGetName, 2000) X(DeviceGetAttribute, 2000) X(DevicePrimaryCtxGetState, 7000)    \
+    X(CtxGetCurrent, 4000)                                                                      \
+    X(CtxSetCurrent, 4000) X(CtxGetDevice, 2000) X(CtxSynchronize, 2000) X(DeviceGetName, 2000) \
+        X(DeviceGetAttribute, 2000) X(DevicePrimaryCtxGetState, 7000)                           \
             X(DevicePrimaryCtxRetain, 7000) X(DevicePrimaryCtxRelease, 11000)                   \
                 X(ThreadExchangeStreamCaptureMode, 10010) X(MemAlloc, 3020) X(MemFree, 3020)    \
                     X(PointerGetAttributes, 7000) X(MemcpyHtoDAsync, 3020)                      \
@@ -53,22 +54,6 @@ static cuonce_status explain_runtime(const char *function, cudaError_t error)
 
 /* ---- Contexts ---- */
 
-uint64_t cuonce_context_id(void)
-{
-    /* compute-sanitizer reports a cuCtxGetId that fails, as it would in each new thread. */
-    static _Thread_local bool had_context;
-    if (__builtin_expect(!had_context || cuonce_forked, 0)) {
-        CUcontext handle;
-        if (cuonce_forked || !LOAD(cuonce_gpu, ACQUIRE) ||
-            cu.CtxGetCurrent(&handle) != CUDA_SUCCESS || !handle)
-            return 0;
-        had_context = true;
-    }
-    unsigned long long id;
-    return cu.CtxGetId(NULL, &id) == CUDA_SUCCESS ? id + 1 : 0;
-}
-
-/* CUDA does not promise that its ids are nonzero, hence the 1. */
 static cuonce_status identify(gpu_context handle, uint64_t *id)
 {
     unsigned long long number;
@@ -81,6 +66,14 @@ static gpu_context current_handle(void)
 {
     CUcontext handle;
     return cu.CtxGetCurrent(&handle) == CUDA_SUCCESS ? handle : NULL;
+}
+
+bool cuonce_thread_has_context(void)
+{
+    if (cuonce_forked || !LOAD(cuonce_gpu, ACQUIRE) || !current_handle())
+        return false;
+    cuonce_get_context_id = cu.CtxGetId;
+    return true;
 }
 
 static cuonce_status make_current(gpu_context handle)
@@ -261,13 +254,21 @@ static cuonce_status close_stream(cuonce_stream stream)
     return status;
 }
 
-static cuonce_status stream_id(cuonce_stream stream, uint64_t *id)
+static cuonce_status is_capturing(cuonce_stream stream, bool *capturing)
 {
     CUstreamCaptureStatus capture;
+    TRY(CU(StreamIsCapturing, stream, &capture));
+    *capturing = capture != CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUONCE_OK;
+}
+
+static cuonce_status stream_id(cuonce_stream stream, uint64_t *id)
+{
+    bool capturing = true;
     unsigned long long number;
     *id = 0;
-    TRY(CU(StreamIsCapturing, stream, &capture));
-    if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
+    TRY(is_capturing(stream, &capturing));
+    if (capturing)
         return CUONCE_OK; /* asking for its id would invalidate the capture */
     TRY(CU(StreamGetId, stream, &number));
     *id = number + 1;
@@ -348,6 +349,7 @@ cuonce_status cuonce_gpu_open(void)
         .wait_for_context = wait_for_context,
         .open_stream = open_stream,
         .close_stream = close_stream,
+        .is_capturing = is_capturing,
         .stream_id = stream_id,
         .stream_context = stream_context,
         .create_event = create_event,

@@ -5,7 +5,6 @@
 
 #include "start.h"
 
-typedef struct CUctx_st *gpu_context;
 typedef struct CUevent_st *gpu_event;
 
 struct gpu_identity {
@@ -58,6 +57,7 @@ struct cuonce_gpu {
 
     cuonce_status (*open_stream)(cuonce_stream *stream); /* non-blocking */
     cuonce_status (*close_stream)(cuonce_stream stream); /* waits for it first */
+    cuonce_status (*is_capturing)(cuonce_stream stream, bool *capturing);
     /* The id is 0 while the stream captures. */
     cuonce_status (*stream_id)(cuonce_stream stream, uint64_t *id);
     cuonce_status (*stream_context)(cuonce_stream stream, gpu_context *handle);
@@ -75,7 +75,16 @@ INTERNAL extern const struct cuonce_gpu *cuonce_gpu;
 /* Finds the driver. This one is called with the mutex held, and lets go of it meanwhile. */
 INTERNAL cuonce_status cuonce_gpu_open(void);
 
-/* The fast path's one call: the current context's id, or 0. It starts nothing. */
-INTERNAL uint64_t cuonce_context_id(void);
+/* Sets cuonce_get_context_id, if it can. It starts nothing. */
+INTERNAL bool cuonce_thread_has_context(void);
+
+/* The fast path's one call: the current context's id, or 0. CUDA's ids may be 0, hence the 1. */
+static inline uint64_t cuonce_context_id(void)
+{
+    unsigned long long id;
+    if (__builtin_expect(!cuonce_get_context_id, 0) && !cuonce_thread_has_context())
+        return 0;
+    return cuonce_get_context_id(NULL, &id) == 0 ? id + 1 : 0;
+}
 
 #endif

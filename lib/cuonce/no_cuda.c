@@ -8,7 +8,7 @@ cuonce_status cuonce_gpu_open(void)
                        "libcuonce was built without CUDA: build it with CUDA 12.8 or later");
 }
 
-uint64_t cuonce_context_id(void)
+bool cuonce_thread_has_context(void)
 {
-    return 0;
+    return false;
 }

@@ -126,26 +126,30 @@ static struct cuonce_detour return_to(struct cuonce_call *call, const struct cuo
     return (struct cuonce_detour){.status = status};
 }
 
-static cuonce_status refuse_capture(cuonce_stream stream, uint64_t *id)
+static cuonce_status in_capture(void)
 {
-    TRY(cuonce_gpu->stream_id(stream, id));
-    return *id != 0 ? CUONCE_OK
-                    : cuonce_fail(CUONCE_CAPTURING,
-                                  "the stream is being captured, and a graph cannot take part in a "
-                                  "scope's order; launch the graph in a scope instead");
+    return cuonce_fail(CUONCE_CAPTURING,
+                       "the stream is being captured, and a graph cannot take part in a scope's "
+                       "order; launch the graph in a scope instead");
+}
+
+static cuonce_status refuse_capture(cuonce_stream stream)
+{
+    bool capturing;
+    TRY(cuonce_gpu->is_capturing(stream, &capturing));
+    return capturing ? in_capture() : CUONCE_OK;
 }
 
 static cuonce_status put_now(struct cuonce_call *call, struct cuonce_lane *lane,
                              const cuonce_put *put)
 {
     struct cuonce_slot *slot;
-    uint64_t id;
     if (!lane->exclusive)
         return cuonce_fail(CUONCE_MISUSE, "CUONCE_PUT needs a scope from cuonce_begin_exclusive");
     TRY(slot_for_put(lane->site, put, &slot));
     CLEANUP(cuonce_detour_end) const struct cuonce_detour detour = return_to(call, lane);
     TRY(detour.status);
-    TRY(UNLOCKED(refuse_capture(lane->stream, &id)));
+    TRY(UNLOCKED(refuse_capture(lane->stream)));
     return slot ? cuonce_put_in_lane(lane, slot, put) : CUONCE_OK;
 }
 
@@ -185,8 +189,9 @@ static cuonce_status begin_in(struct cuonce_call *call, struct cuonce_site *site
                               const struct request *request)
 {
     uint64_t id;
-    TRY(request->exclusive ? UNLOCKED(refuse_capture(request->stream, &id))
-                           : GPU(stream_id, request->stream, &id));
+    TRY(GPU(stream_id, request->stream, &id));
+    if (id == 0 && request->exclusive)
+        return in_capture();
     if (!cuonce_knows_stream(site, id))
         TRY(cuonce_check_stream(call, request->stream));
     if (id == 0)
@@ -251,8 +256,7 @@ cuonce_status cuonce_begin_with_from(cuonce_scope *scope, cuonce_group *group, c
 /* A capture may have begun inside the scope, and would swallow the event. */
 static cuonce_status fence_lane(struct cuonce_lane *lane)
 {
-    uint64_t id;
-    TRY(refuse_capture(lane->stream, &id));
+    TRY(refuse_capture(lane->stream));
     TRY(cuonce_gpu->record(lane->done, lane->stream));
     lane->pending = true;
     return CUONCE_OK;

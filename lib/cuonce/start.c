@@ -6,6 +6,7 @@
 #include <string.h>
 
 bool cuonce_forked, cuonce_exiting;
+_Thread_local unsigned (*cuonce_get_context_id)(gpu_context, unsigned long long *);
 
 static bool logging;
 static unsigned cuda_starts; /* under way or successful */
@@ -13,6 +14,7 @@ static unsigned cuda_starts; /* under way or successful */
 static void in_child(void)
 {
     cuonce_forked = cuda_starts > 0;
+    cuonce_get_context_id = NULL;
     cuonce_forget_other_threads();
     cuonce_unlock();
 }

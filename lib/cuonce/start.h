@@ -20,6 +20,12 @@ INTERNAL void cuonce_cuda_started(bool succeeded);
 /* Set in a child forked after CUDA started, before it has a second thread. */
 INTERNAL extern bool cuonce_forked;
 
+typedef struct CUctx_st *gpu_context;
+
+/* cuCtxGetId, once this thread has been seen with a context. Before that it would fail, which
+   compute-sanitizer reports as an error. A fork clears it. */
+INTERNAL extern _Thread_local unsigned (*cuonce_get_context_id)(gpu_context, unsigned long long *);
+
 /* Set, under the mutex, once exit has begun in a process that started CUDA. Other threads may still
    be in a hook, so from then on nothing is freed. */
 INTERNAL extern bool cuonce_exiting;

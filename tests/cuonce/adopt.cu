@@ -183,19 +183,13 @@ static void copies()
 #endif
 }
 
-#ifdef STATIC_RUNTIME
-#define WHERE REAL
-#else
-#define WHERE BOTH
-#endif
-
 static const scenario scenarios[] = {
-    {"any name serves, in any namespace", WHERE, names},
-    {"existing symbols are bound, mirrored, set and got", WHERE, bound},
-    {"a symbol that is not bound, or not on the device, is named", WHERE, not_bound},
-    {above, WHERE, after_static_object},
-    {"an exception passes through a fill, which is then retried", WHERE, fill_throws},
-    {"the guard ends a scope when an exception passes", WHERE, guard},
-    {"each file has a copy, or with -rdc they share one", WHERE, copies},
+    {"any name serves, in any namespace", BOTH, names},
+    {"existing symbols are bound, mirrored, set and got", BOTH, bound},
+    {"a symbol that is not bound, or not on the device, is named", BOTH, not_bound},
+    {above, BOTH, after_static_object},
+    {"an exception passes through a fill, which is then retried", BOTH, fill_throws},
+    {"the guard ends a scope when an exception passes", BOTH, guard},
+    {"each file has a copy, or with -rdc they share one", BOTH, copies},
 };
 SCENARIO_MAIN(scenarios)

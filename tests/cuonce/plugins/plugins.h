@@ -32,4 +32,10 @@ struct loner {
     cuonce_status (*set_weights)(const unsigned (*values)[3]);
 };
 
+/* private_one and private_two: like the guest, but each with a static CUDA runtime. */
+struct private_runtime {
+    const void *symbol;
+    cuonce_status (*read_weights)(unsigned *seen);
+};
+
 #endif
