@@ -28,35 +28,47 @@ static void run(enum operation operation, size_t n)
     require(call_host((struct call){operation, out, input, y, n}) == CUONCE_OK, "a call");
 }
 
-static void report(enum operation operation, const char *peer, double ours, double theirs,
-                   const char *unit, double ratio, double target)
+static void report(const char *name, const char *peer, double ours, double theirs, const char *unit,
+                   double ratio, double target)
 {
     char what[100];
-    snprintf(what, sizeof what, "%-11s %5.2f %s; %s %.2f", operation_names[operation], ours, unit,
-             peer, theirs);
+    snprintf(what, sizeof what, "%-11s %5.2f %s; %s %.2f", name, ours, unit, peer, theirs);
     if (target > 0)
         bench_at_least(what, ratio, target);
     else
         printf("  %-58s %7.2f\n", what, ratio);
 }
 
+/* Nanoseconds an element since `start`. */
+static double pace(double start)
+{
+    return (bench_now() - start) * 1e9 / (REPEATS * IN_CACHE);
+}
+
+/* A miss is followed by its ceiling: what a loop that only moves the same bytes would score. */
 static void race(const struct peer *peer, enum operation operation, double target)
 {
-    double ours = HUGE_VAL, theirs = HUGE_VAL, answer = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    double ours = HUGE_VAL, theirs = HUGE_VAL, bare = HUGE_VAL, answer = 0;
+    /* The call and the bare loop take turns, so that each finds the cache as the peer left it. */
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        double *const best = round % 2 ? &ours : &bare;
         const double start = bench_now();
         for (int i = 0; i < REPEATS; i++)
-            run(operation, IN_CACHE);
+            if (best == &ours)
+                run(operation, IN_CACHE);
+            else
+                run_bare(operation, out, x, y);
+        *best = fmin(*best, pace(start));
         const double middle = bench_now();
         for (int i = 0; i < REPEATS; i++)
             answer = peer->run(operation);
-        theirs = fmin(theirs, bench_now() - middle);
-        ours = fmin(ours, middle - start);
+        theirs = fmin(theirs, pace(middle));
     }
     const er_t *const first = out;
     require(fabs(er_log(*first) - answer) < 1e-8, "the comparison with a peer's result");
-    const double each = 1e9 / (REPEATS * IN_CACHE);
-    report(operation, peer->name, ours * each, theirs * each, "ns", theirs / ours, target);
+    report(operation_names[operation], peer->name, ours, theirs, "ns", theirs / ours, target);
+    if (theirs / ours < target)
+        report("  bare loop", peer->name, bare, theirs, "ns", theirs / bare, 0);
 }
 
 /* The targets are for add, mul, sum, prod and dot; 0 is none. */
@@ -84,7 +96,7 @@ static void stream(enum operation operation)
     const size_t their_bytes = (inputs + outputs) * 2 * sizeof(double);
     ours = 1e-9 * (double)(IN_MEMORY * our_bytes) / ours;
     theirs = 1e-9 * (double)(IN_MEMORY * their_bytes) / theirs;
-    report(operation, "doubles", ours, theirs, "GB/s", ours / theirs, 0.75);
+    report(operation_names[operation], "doubles", ours, theirs, "GB/s", ours / theirs, 0.75);
 }
 
 static void *allocate_array(void)

@@ -70,8 +70,19 @@ static void against_copy(enum operation operation)
         printf("  %-58s %7.2f\n", what, ours / copy);
 }
 
+/* The least time in which any kernel can read x. Memory moves data twice a clock. */
+static double fewest_milliseconds(void)
+{
+    int kilohertz = 0, bits = 0;
+    MUST(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0));
+    MUST(cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, 0));
+    return (double)(N * sizeof *x) / (2.0 * kilohertz * bits / 8);
+}
+
+/* Log-space reads half the bytes. A miss is followed by its ceiling. */
 static void against_log_space(enum log_method method, const char *name)
 {
+    const double target = 1.3;
     const struct call call = {SUM, out, x, NULL, N};
     const double ours = milliseconds((struct job){&call, NULL}), sum = er_log(device_read(out));
     const double theirs = milliseconds((struct job){NULL, &method});
@@ -81,7 +92,12 @@ static void against_log_space(enum log_method method, const char *name)
     }
     char what[100];
     snprintf(what, sizeof what, "sum %.3f ms; log-space by %s %.3f", ours, name, theirs);
-    bench_at_least(what, theirs / ours, 1.3);
+    bench_at_least(what, theirs / ours, target);
+    if (theirs / ours < target) {
+        const double least = fewest_milliseconds();
+        snprintf(what, sizeof what, "  at the memory's peak rate, %.3f ms", least);
+        printf("  %-58s %7.2f\n", what, theirs / least);
+    }
 }
 
 int main(void)
