@@ -65,12 +65,20 @@ struct eri_pairs {
     er_t level[64];
 };
 
-ER_INLINE void eri_pairs_push(enum eri_reduction kind, struct eri_pairs *pairs, er_t value)
+/* `value` joins 2^k results, and the count so far is a multiple of that. */
+ER_INLINE void eri_pairs_push_run(enum eri_reduction kind, struct eri_pairs *pairs, er_t value,
+                                  int k)
 {
-    int k = 0;
-    for (size_t bits = pairs->count++; bits & 1; bits >>= 1)
+    size_t bits = pairs->count >> k;
+    pairs->count += (size_t)1 << k;
+    for (; bits & 1; bits >>= 1)
         value = eri_join(kind, pairs->level[k++], value);
     pairs->level[k] = value;
+}
+
+ER_INLINE void eri_pairs_push(enum eri_reduction kind, struct eri_pairs *pairs, er_t value)
+{
+    eri_pairs_push_run(kind, pairs, value, 0);
 }
 
 ER_INLINE er_t eri_pairs_result(enum eri_reduction kind, const struct eri_pairs *pairs)

@@ -22,7 +22,7 @@ static bool run_host(struct call call, void *arena, size_t bytes)
 
 static bool equals_scalar(enum operation operation)
 {
-    const struct subject host = {run_host, run_model, 20000};
+    const struct subject host = {run_host, run_model, 70000};
     return matches_model(&host, operation, &random_state);
 }
 
@@ -72,6 +72,26 @@ static bool survives_cancellation(enum operation operation)
     return gives(operation, x, ones, 256, x[77]);
 }
 
+/* The first term cancels, and leaves one that is above or below it by any gap. */
+static bool keeps_distant_terms(enum operation operation)
+{
+    enum { N = 2048 };
+    static er_t x[N], ones[N];
+    for (size_t i = 0; i < N; i++)
+        ones[i] = er_from_double(1);
+    bool kept = true;
+    for (int64_t gap = -1100; kept && gap <= 1100; gap++) {
+        const size_t place =
+            1 + random_below(&random_state, 127) + 256 * random_below(&random_state, N / 256);
+        x[0] = (er_t){1.5, 100};
+        x[128] = er_neg(x[0]);
+        x[place] = (er_t){2 - DBL_EPSILON, 100 + gap};
+        kept = gives(operation, x, ones, N, x[place]);
+        x[place] = er_from_double(0);
+    }
+    return kept;
+}
+
 /* 32 exponents of 2^59 add up to 0 in 64 bits. */
 static bool never_wraps(enum operation operation)
 {
@@ -88,10 +108,15 @@ static bool never_wraps(enum operation operation)
 static bool zeros_are_valid(enum operation operation)
 {
     static const er_t zeros[300];
-    er_t out[300];
+    er_t out[300], mixed[300] = {{0, 0}};
     feclearexcept(FE_INVALID);
-    return call_host((struct call){operation, out, zeros, zeros, 300}) == CUONCE_OK &&
-           !fetestexcept(FE_INVALID);
+    bool ran = call_host((struct call){operation, out, zeros, zeros, 300}) == CUONCE_OK;
+    for (int64_t exponent = -2100; exponent <= 2100; exponent++) {
+        mixed[0] = mixed[99] = (er_t){1, exponent};
+        ran &= call_host((struct call){operation, out, mixed, zeros, 300}) == CUONCE_OK &&
+               call_host((struct call){operation, out, zeros, mixed, 300}) == CUONCE_OK;
+    }
+    return ran && !fetestexcept(FE_INVALID);
 }
 
 enum { THREADS = 8, SHARED_LENGTH = 5000 };
@@ -144,6 +169,7 @@ static const struct check {
     {"of nothing is the identity", empty_is_identity, ONLY(SUM) | ONLY(PROD) | ONLY(DOT)},
     {"is within the pairwise bound", is_pairwise, ONLY(SUM) | ONLY(DOT)},
     {"keeps a tiny term when the rest cancel", survives_cancellation, ONLY(SUM) | ONLY(DOT)},
+    {"keeps a term at any distance from the first", keeps_distant_terms, ONLY(SUM) | ONLY(DOT)},
     {"never wraps an exponent", never_wraps, ONLY(PROD) | ONLY(DOT)},
     {"of zeros is no invalid operation", zeros_are_valid, ONLY(ADD) | ONLY(SUM) | ONLY(DOT)},
     {"may be first called by many threads", first_use_from_threads, ONLY(DOT)},

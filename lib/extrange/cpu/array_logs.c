@@ -1,11 +1,12 @@
 /* from_log and to_log. They must have the bits of er_exp and er_log, so they run the same inline
    code, on blocks first shown to need none of its branches, which the compiler vectorises. */
 #include "arrays.h"
+#include "lanes.h"
 
 #include <extrange/math/exp.h>
 #include <extrange/math/log.h>
 
-enum { BLOCK = 32 };
+enum { BLOCK = 32, LOG_BLOCK = 64, AHEAD = 2 * LOG_BLOCK };
 
 /* Added to a whole number below 2^51 in size, it leaves that number in the low bits. */
 #define ROUNDER 0x1.8p52
@@ -32,26 +33,37 @@ __attribute__((flatten)) static bool try_exp(er_t *restrict out, const double *r
     return true;
 }
 
-__attribute__((flatten)) static bool try_log(double *restrict out, const er_t *restrict x)
+/* The vectoriser pairs neighbouring loads only if they have one type. */
+static uint64_t word_at(const void *array, size_t index)
 {
-    double fracs[BLOCK], nears[BLOCK];
-    int32_t twos[BLOCK];
-    uint64_t words[BLOCK][2], unusual = 0;
-    memcpy(words, x, sizeof words);
-    for (size_t i = 0; i < BLOCK; i++) {
-        const uint64_t bits = words[i][0], shift = (eri_bits(ERI_SQRT2) - bits) >> 63;
-        unusual |= (bits ^ eri_bits(1.0)) >> 52 | (words[i][1] + (1 << 30)) >> 31;
-        fracs[i] = eri_double(bits);
-        nears[i] = eri_pow2((int64_t)shift);
-        twos[i] = (int32_t)(words[i][1] + shift);
+    uint64_t word;
+    memcpy(&word, (const char *)array + index * sizeof word, sizeof word);
+    return word;
+}
+
+/* Two loops, because one chain from the divisions to the result is too long for the processor to
+   overlap with the next. n is at most LOG_BLOCK. */
+__attribute__((flatten)) static bool try_log(double *restrict out, const er_t *restrict x, size_t n)
+{
+    double highs[LOG_BLOCK], lows[LOG_BLOCK];
+    int32_t twos[LOG_BLOCK];
+    uint64_t unusual = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t bits = word_at(x, 2 * i), exponent = word_at(x, 2 * i + 1);
+        const uint64_t shift = (eri_bits(ERI_SQRT2) - bits) >> 63;
+        unusual |= (bits ^ eri_bits(1.0)) >> 52 | (exponent + (1 << 30)) >> 31;
+        /* An unusual element becomes a harmless one. near's exponent is at least frac's. */
+        const double frac = eri_double((bits & (UINT64_MAX >> 12)) | eri_bits(1.0));
+        const double near = eri_pow2((int64_t)shift);
+        const eri_dd s = eri_dd_div(eri_dd_of(frac - near), eri_fast_two_sum(near, frac));
+        highs[i] = s.hi;
+        lows[i] = s.lo;
+        twos[i] = (int32_t)(exponent + shift);
     }
     if (unusual)
         return false;
-    for (size_t i = 0; i < BLOCK; i++) {
-        const eri_dd s =
-            eri_dd_div(eri_dd_of(fracs[i] - nears[i]), eri_two_sum(fracs[i], nears[i]));
-        out[i] = eri_log_reduced(twos[i], s, 1).hi;
-    }
+    for (size_t i = 0; i < n; i++)
+        out[i] = eri_log_reduced(twos[i], eri_dd_make(highs[i], lows[i]), 1).hi;
     return true;
 }
 
@@ -65,10 +77,16 @@ static void from_log(er_t *out, const double *x, size_t n)
 
 static void to_log(double *out, const er_t *x, size_t n)
 {
-    for (size_t i = 0; i < n; i += BLOCK)
-        if (n - i < BLOCK || !try_log(out + i, x + i))
-            for (size_t j = i; j < n && j < i + BLOCK; j++)
+    for (size_t i = 0; i < n; i += LOG_BLOCK) {
+        if (n - i >= AHEAD + LOG_BLOCK) {
+            prefetch(x + i + AHEAD, LOG_BLOCK * sizeof *x);
+            prefetch(out + i + AHEAD, LOG_BLOCK * sizeof *out);
+        }
+        const size_t count = n - i < LOG_BLOCK ? n - i : LOG_BLOCK;
+        if (!try_log(out + i, x + i, count))
+            for (size_t j = i; j < i + count; j++)
                 out[j] = eri_log(x[j]);
+    }
 }
 
 const struct eri_logs ERI_THIS_ISA(eri_logs) = {from_log, to_log};

@@ -2,11 +2,48 @@
 #include "arrays.h"
 #include "lanes.h"
 
-enum { STEP = 2 * LANES };
+enum {
+    STEP = 2 * LANES,
+    CACHED = 1 << 15, /* in arrays up to this long, prefetching costs more than it saves */
+    AHEAD = 96
+};
 enum operation { ADD, SUB, MUL, DIV };
 
-/* eri_normalize. The result's top bit is set in a lane where that fails: where x.frac is outside
-   [2^-255, 2^769), as zeros and specials are, or the exponent leaves [ER_EXP_MIN, ER_EXP_MAX). */
+/* normalize  eri_normalize. It fails where x.frac is zero, infinite or NaN, or the exponent leaves
+              [ER_EXP_MIN, ER_EXP_MAX), and then any_failed holds of its result.
+   raw_sum    scales a to b's exponent, but by at most 2^64: by then the sum is a. */
+#if LANES == 8
+
+#define any_failed(x) any_bits(x, each_word(~(2 * (uint64_t)ER_EXP_MAX - 1)))
+
+/* The exponent of a special converts to 2^63. At -O0, GCC's own macros draw a warning. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+LANES_INLINE words normalize(struct lanes *x)
+{
+    x->exp += (words)_mm512_cvtt_roundpd_epi64(_mm512_getexp_pd(x->frac), _MM_FROUND_NO_EXC);
+    x->frac = (reals)(((words)x->frac & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
+    return x->exp + ER_EXP_MAX;
+}
+#pragma GCC diagnostic pop
+
+/* If b is zero, a keeps its scale. If a is zero, any scale will do, so b keeps its exponent. */
+LANES_INLINE struct lanes raw_sum(struct lanes a, struct lanes b)
+{
+    const __m512i nonzero = _mm512_set1_epi64(ERI_KEY_BIAS);
+    const __m512i gap = _mm512_maskz_sub_epi64(_mm512_test_epi64_mask((__m512i)b.frac, nonzero),
+                                               (__m512i)a.exp, (__m512i)b.exp);
+    const __m512i shift = _mm512_mask_min_epi64(
+        gap, _mm512_test_epi64_mask((__m512i)a.frac, nonzero), gap, _mm512_set1_epi64(64));
+    const reals scale = _mm512_cvtepi64_pd(_mm512_max_epi64(shift, _mm512_set1_epi64(-64)));
+    return (struct lanes){_mm512_scalef_pd(a.frac, scale) + b.frac, a.exp - (words)shift};
+}
+
+#else
+
+#define any_failed any_sign
+
+/* Zeros and specials are outside [2^-255, 2^769). */
 LANES_INLINE words normalize(struct lanes *x)
 {
     const words bits = (words)x->frac, size = bits + bits;
@@ -15,8 +52,7 @@ LANES_INLINE words normalize(struct lanes *x)
     return (size - (UINT64_C(768) << 53)) | (x->exp + ER_EXP_MAX) << 3;
 }
 
-/* Scales a to b's exponent, but by at most 2^64: by then the sum is a. A zero needs no branch, as
-   its key is far below the others. */
+/* A zero needs no branch, as its key is far below the others. */
 LANES_INLINE struct lanes raw_sum(struct lanes a, struct lanes b)
 {
     const words a_key = keys_of(a);
@@ -25,8 +61,11 @@ LANES_INLINE struct lanes raw_sum(struct lanes a, struct lanes b)
                           a_key - power + (POWER - ERI_KEY_BIAS)};
 }
 
-LANES_INLINE struct lanes raw_result(enum operation operation, struct lanes a, struct lanes b)
+#endif
+
+LANES_INLINE struct lanes raw_result(enum operation operation, const er_t *x, const er_t *y)
 {
+    const struct lanes a = load_lanes(x), b = load_lanes(y);
     switch (operation) {
     case ADD:
         return raw_sum(a, b);
@@ -56,21 +95,44 @@ static size_t unaligned_head(const er_t *out, size_t n)
     return head < n ? head : n;
 }
 
+/* Does whole steps from element i, at least STEP before n, and returns where it stopped. A step is
+   begun before the last is finished, which halves the chain that the processor must overlap. */
+LANES_INLINE size_t binary_steps(enum operation operation, er_t *out, const er_t *x, const er_t *y,
+                                 size_t i, size_t n)
+{
+    const size_t last = n - STEP, last_prefetch = n > CACHED ? last - AHEAD : 0;
+    struct lanes next_low = raw_result(operation, x + i, y + i);
+    struct lanes next_high = raw_result(operation, x + i + LANES, y + i + LANES);
+    for (;; i += STEP) {
+        if (i < last_prefetch) {
+            prefetch(x + i + AHEAD, STEP * sizeof *x);
+            prefetch(y + i + AHEAD, STEP * sizeof *y);
+            prefetch(out + i + AHEAD, STEP * sizeof *out);
+        }
+        struct lanes low = next_low, high = next_high;
+        const size_t j = i + STEP;
+        if (!ERI_RARE(j > last)) {
+            next_low = raw_result(operation, x + j, y + j);
+            next_high = raw_result(operation, x + j + LANES, y + j + LANES);
+        }
+        if (ERI_RARE(any_failed(normalize(&low) | normalize(&high))))
+            return i;
+        store_lanes(out + i, low);
+        store_lanes(out + i + LANES, high);
+        if (j > last)
+            return j;
+    }
+}
+
 LANES_INLINE void binary(enum operation operation, er_t *out, const er_t *x, const er_t *y,
                          size_t n)
 {
     size_t i = 0, scalars = unaligned_head(out, n);
     while (i < n) {
         binary_scalar(operation, out + i, x + i, y + i, scalars);
-        for (i += scalars; n - i >= STEP; i += STEP) {
-            const size_t j = i + LANES;
-            struct lanes first = raw_result(operation, load_lanes(x + i), load_lanes(y + i));
-            struct lanes second = raw_result(operation, load_lanes(x + j), load_lanes(y + j));
-            if (ERI_RARE(any_sign(normalize(&first) | normalize(&second))))
-                break;
-            store_lanes(out + i, first);
-            store_lanes(out + j, second);
-        }
+        i += scalars;
+        if (n - i >= STEP)
+            i = binary_steps(operation, out, x, y, i, n);
         scalars = n - i < STEP ? n - i : STEP;
     }
 }

@@ -1,12 +1,13 @@
 /* sum, prod and dot, in the order that tree.h sets. Only dot reads y. */
+#include "array_runs.h"
 #include "arrays.h"
-#include "lanes.h"
 
 enum {
     FAN = 8,            /* vectors joined in registers: three levels of the tree */
     PART = FAN * LANES, /* the terms in them */
     PARTS = ERI_TILE / PART,
-    FEW = 4 /* up to here the scalar code is faster */
+    RETRY = 4 << RUN_LEVELS, /* tiles from a run that fails to the next try */
+    FEW = 4                  /* up to here the scalar code is faster */
 };
 
 /* A tile of 1 to ERI_TILE terms, which is read as `parts` parts, a power of two. */
@@ -27,32 +28,6 @@ __attribute__((noinline)) static er_t fold_scalar(enum eri_reduction kind, const
         for (; n > half; n--)
             terms[n - 1 - half] = eri_join(kind, terms[n - 1 - half], terms[n - 1]);
     return terms[0];
-}
-
-#define JOIN(kind, a, b) ((kind) == ERI_PROD ? (a) * (b) : (a) + (b))
-
-/* Folds `count` vectors, a power of two, into one. */
-LANES_INLINE reals fold_vectors(enum eri_reduction kind, reals *v, size_t count)
-{
-#pragma GCC unroll 4
-    for (size_t half = count / 2; half > 0; half /= 2)
-#pragma GCC unroll 8
-        for (size_t i = 0; i < half; i++)
-            v[i] = JOIN(kind, v[i], v[i + half]);
-    return v[0];
-}
-
-/* Neighbouring lanes hold elements half a vector apart, so they meet first. */
-LANES_INLINE double fold_lanes(enum eri_reduction kind, reals v)
-{
-    v = JOIN(kind, v, odds(v, v));
-#if LANES == 8
-    return JOIN(kind, JOIN(kind, v[0], v[4]), JOIN(kind, v[2], v[6]));
-#elif LANES == 4
-    return JOIN(kind, v[0], v[2]);
-#else
-    return v[0];
-#endif
 }
 
 __attribute__((noinline)) static struct lanes load_few(const er_t *from, size_t n, er_t filler)
@@ -145,18 +120,14 @@ LANES_INLINE void push_sums(enum eri_reduction kind, struct eri_pairs *pairs, st
     }
 }
 
-/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. The
-   strided reads defeat the processor's own prefetch, so it asks for the tile `ahead` itself. */
+/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. */
 LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
 {
     reals partial[PARTS];
     words exponents = {0}, reach = {0};
     for (size_t i = 0; i < tile.parts; i++) {
-        if (tile.n == ERI_TILE) {
-            UNROLLED
-            for (size_t j = 0; j < PART; j += 64 / sizeof *ahead)
-                __builtin_prefetch(ahead + i * PART + j);
-        }
+        if (tile.n == ERI_TILE)
+            prefetch(ahead + i * PART, PART * sizeof *ahead);
         reals v[FAN];
         UNROLLED
         for (size_t j = 0; j < FAN; j++) {
@@ -184,13 +155,28 @@ LANES_INLINE void push_tiles(enum eri_reduction kind, struct eri_pairs *pairs, s
             eri_pairs_push(kind, pairs, fold_product(tile, tiles > 1 ? next_tile(tile).x : tile.x));
 }
 
+/* Pushes the results of one or more of `tiles` whole tiles. */
+LANES_INLINE void push_some(enum eri_reduction kind, struct eri_pairs *pairs, const er_t *x,
+                            const er_t *y, size_t tiles)
+{
+    if (kind != ERI_PROD) {
+        int levels = RUN_LEVELS;
+        while (tiles >> levels == 0)
+            levels--;
+        if (push_run(kind, pairs, x, y, tiles, levels))
+            return;
+        tiles = tiles < RETRY ? tiles : RETRY;
+    }
+    push_tiles(kind, pairs, (struct tile){x, y, ERI_TILE, PARTS}, tiles);
+}
+
 LANES_INLINE er_t reduce(enum eri_reduction kind, const er_t *x, const er_t *y, size_t n)
 {
     struct eri_pairs pairs;
     pairs.count = 0;
     const size_t rest = n % ERI_TILE, whole = n - rest;
-    if (whole > 0)
-        push_tiles(kind, &pairs, (struct tile){x, y, ERI_TILE, PARTS}, whole / ERI_TILE);
+    for (size_t i = 0; i < whole; i = pairs.count * ERI_TILE)
+        push_some(kind, &pairs, x + i, y + i, (whole - i) / ERI_TILE);
     if (rest > FEW) {
         size_t parts = 1;
         while (parts * PART < rest)

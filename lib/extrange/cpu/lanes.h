@@ -33,6 +33,7 @@ struct lanes {
    larger, smaller                 the maximum and minimum, where neither is NaN
    scale_add                       a * b + c, where a * b is exact
    any_sign                        whether the top bit of any lane is set
+   any_bits                        whether any lane has a bit of the mask
    to_lane_order, to_memory_order  permute plain doubles to match a load of er_t, and back */
 #if LANES == 8
 
@@ -42,6 +43,7 @@ struct lanes {
 #define smaller _mm512_min_pd
 #define scale_add _mm512_fmadd_pd
 #define any_sign(x) (_mm512_movepi64_mask((__m512i)(x)) != 0)
+#define any_bits(x, mask) (_mm512_test_epi64_mask((__m512i)(x), (__m512i)(mask)) != 0)
 #define to_lane_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), x)
 #define to_memory_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), x)
 
@@ -53,6 +55,7 @@ struct lanes {
 #define smaller _mm256_min_pd
 #define scale_add _mm256_fmadd_pd
 #define any_sign(x) (_mm256_movemask_pd((reals)(x)) != 0)
+#define any_bits(x, mask) (!_mm256_testz_si256((__m256i)(x), (__m256i)(mask)))
 #define to_lane_order(x) _mm256_permute4x64_pd(x, _MM_SHUFFLE(3, 1, 2, 0))
 #define to_memory_order to_lane_order
 
@@ -83,6 +86,12 @@ LANES_INLINE bool any_sign(words x)
     return (x[0] | x[1]) >> 63;
 }
 
+LANES_INLINE bool any_bits(words x, words mask)
+{
+    x &= mask;
+    return (x[0] | x[1]) != 0;
+}
+
 #define scale_add(a, b, c) ((a) * (b) + (c))
 #define to_lane_order(x) (x)
 #define to_memory_order(x) (x)
@@ -103,7 +112,11 @@ LANES_INLINE void store_reals(void *to, reals x)
 
 LANES_INLINE struct lanes load_lanes(const er_t *from)
 {
-    const reals low = load_reals(from), high = load_reals(from + LANES / 2);
+    reals low = load_reals(from), high = load_reals(from + LANES / 2);
+#if LANES > 2
+    /* Without this GCC reads each vector twice, once for each half. */
+    __asm__("" : "+v"(low), "+v"(high));
+#endif
     return (struct lanes){evens(low, high), (words)odds(low, high)};
 }
 
@@ -111,6 +124,15 @@ LANES_INLINE void store_lanes(er_t *to, struct lanes x)
 {
     store_reals(to, evens(x.frac, (reals)x.exp));
     store_reals(to + LANES / 2, odds(x.frac, (reals)x.exp));
+}
+
+/* For reads too strided, or too slow, for the processor's own prefetch to keep ahead. */
+LANES_INLINE void prefetch(const void *from, size_t bytes)
+{
+    const char *const start = from;
+    UNROLLED
+    for (size_t i = 0; i < bytes; i += 64)
+        __builtin_prefetch(start + i);
 }
 
 LANES_INLINE words each_word(uint64_t x)
@@ -134,6 +156,32 @@ LANES_INLINE uint64_t lane_total(words x)
     for (int lane = 0; lane < LANES; lane++)
         total += x[lane];
     return total;
+}
+
+#define JOIN(kind, a, b) ((kind) == ERI_PROD ? (a) * (b) : (a) + (b))
+
+/* Folds `count` vectors, a power of two, into one. */
+LANES_INLINE reals fold_vectors(enum eri_reduction kind, reals *v, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t half = count / 2; half > 0; half /= 2)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < half; i++)
+            v[i] = JOIN(kind, v[i], v[i + half]);
+    return v[0];
+}
+
+/* Neighbouring lanes hold elements half a vector apart, so they meet first. */
+LANES_INLINE double fold_lanes(enum eri_reduction kind, reals v)
+{
+    v = JOIN(kind, v, odds(v, v));
+#if LANES == 8
+    return JOIN(kind, JOIN(kind, v[0], v[4]), JOIN(kind, v[2], v[6]));
+#elif LANES == 4
+    return JOIN(kind, v[0], v[2]);
+#else
+    return v[0];
+#endif
 }
 
 /* The keys of tree.h, for normalised values: only a zero's fraction lacks the bias's bit. */
