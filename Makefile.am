@@ -25,11 +25,17 @@ extrangemathdir = $(includedir)/extrange/math
 extrangemath_HEADERS =
 TESTS =
 BENCHMARKS =
-EXTRA_DIST = README.md
+EXTRA_DIST = README.md quickstart .clang-format .clang-tidy \
+	.ci/abi .ci/fuzz .ci/lint .ci/run .ci/toolkit \
+	docs/cuonce.md docs/extrange.md docs/how-it-works.md docs/installing.md \
+	docs/invalid-device-symbol.md docs/measurements.md docs/moving.md docs/testing.md
 CLEANFILES = $(EXTRA_PROGRAMS)
+
+.PHONY: always amalgamation bench bench-programs demo
 
 include build-aux/cuda.am
 include lib/cuonce/local.am
+include pkg/local.am
 include tests/local.am
 include examples/local.am
 include bench/local.am

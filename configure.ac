@@ -19,6 +19,7 @@ AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 AC_ARG_ENABLE([extrange],
   [AS_HELP_STRING([--disable-extrange], [build libcuonce alone])], [], [enable_extrange=yes])
 AM_CONDITIONAL([EXTRANGE], [test "$enable_extrange" != no])
+AM_COND_IF([EXTRANGE], [AC_DEFINE([HAVE_EXTRANGE])])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 CUONCE_CUDA

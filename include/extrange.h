@@ -8,6 +8,7 @@
 #include <extrange/arrays.h>
 #include <extrange/functions.h>
 #include <extrange/number.h>
+#include <extrange/per_thread.h>
 #include <extrange/series.h>
 #include <extrange/setup.h>
 #include <extrange/text.h>

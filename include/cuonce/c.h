@@ -5,7 +5,6 @@
 #define CUONCE_ASSERT_ _Static_assert
 #define CUONCE_NULL_ NULL
 #define CUONCE_ZERO_ {0}
-#define CUONCE_PER_THREAD_ ((cuonce_stream)2)
 
 #define CUONCE_NAME_(name) static __attribute__((unused)) name##_cuonce_type name##_cuonce_zeros
 #define CUONCE_RECORD_(name) (&name##_cuonce)

@@ -62,7 +62,6 @@ template <class Named, class T> T *sized(T *pointer)
 #define CUONCE_ZERO_ \
     {                \
     }
-#define CUONCE_PER_THREAD_ (reinterpret_cast<cuonce_stream>(2))
 
 #define CUONCE_COPYABLE_(type)                          \
     static_assert(::std::is_trivially_copyable_v<type>, \

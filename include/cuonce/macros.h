@@ -84,17 +84,6 @@
     CUONCE_EXTERN_(how) cuonce_constant name##_cuonce; \
     CUONCE_NAME_(name)
 
-/* Under --default-stream per-thread, the library must not take stream 0 for the legacy stream. */
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-CUONCE_INLINE_ cuonce_stream cuonce_per_thread_(cuonce_stream stream)
-{
-    return stream ? stream : CUONCE_PER_THREAD_; /* NOLINT(performance-no-int-to-ptr) */
-}
-#define CUONCE_STREAM(stream) cuonce_per_thread_(stream)
-#else
-#define CUONCE_STREAM(stream) (stream)
-#endif
-
 /* One record for each program or shared object, whichever of its files the linker takes it from. */
 CUONCE_EXTERN_(hidden) cuonce_binary cuonce_this_binary;
 #define CUONCE_CALLER (&cuonce_this_binary)

@@ -31,6 +31,17 @@ typedef enum cuonce_status {
 /* The same type as cudaStream_t and CUstream, without CUDA's headers. */
 typedef struct CUstream_st *cuonce_stream;
 
+/* A stream as the calling file means it: under --default-stream per-thread, 0 is the thread's. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+static inline __attribute__((unused)) cuonce_stream cuonce_per_thread_(cuonce_stream stream)
+{
+    return stream ? stream : (cuonce_stream)2; /* NOLINT(performance-no-int-to-ptr) */
+}
+#define CUONCE_STREAM(stream) cuonce_per_thread_(stream)
+#else
+#define CUONCE_STREAM(stream) (stream)
+#endif
+
 /* The enumerator's name, such as "CUONCE_TOO_EARLY". Never null. */
 CUONCE_API const char *cuonce_status_name(cuonce_status status);
 

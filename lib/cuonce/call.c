@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#ifndef __EXCEPTIONS
+#if !defined(__EXCEPTIONS) && !defined(CUONCE_UNWINDS_)
 #error "compile libcuonce with -fexceptions, so that it unwinds when a fill throws or is cancelled"
 #endif
 

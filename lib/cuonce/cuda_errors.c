@@ -6,7 +6,8 @@ static const char need_driver[] = "install an NVIDIA driver at least as new as t
 static const char need_code[] = "compile the file for this device's compute capability";
 static const char poisoned[] = "an earlier kernel has failed in this context, and CUDA refuses all "
                                "further work; compute-sanitizer can find the kernel";
-static const char capturing[] = "a graph capture is under way: make this call before or after it";
+static const char after_capture[] =
+    "a graph capture is under way: make this call before or after it";
 static const char gone[] = "the context is gone: make a live one current, as cudaSetDevice does";
 
 static const struct cuda_meaning meanings[] = {
@@ -41,9 +42,9 @@ static const struct cuda_meaning meanings[] = {
     {cudaErrorInvalidPc, CUONCE_CUDA_ERROR, false, poisoned},
     {cudaErrorLaunchFailure, CUONCE_CUDA_ERROR, false, poisoned},
     {cudaErrorLaunchTimeout, CUONCE_CUDA_ERROR, false, poisoned},
-    {cudaErrorStreamCaptureUnsupported, CUONCE_CAPTURING, false, capturing},
-    {cudaErrorStreamCaptureInvalidated, CUONCE_CAPTURING, false, capturing},
-    {cudaErrorStreamCaptureImplicit, CUONCE_CAPTURING, false, capturing},
+    {cudaErrorStreamCaptureUnsupported, CUONCE_CAPTURING, false, after_capture},
+    {cudaErrorStreamCaptureInvalidated, CUONCE_CAPTURING, false, after_capture},
+    {cudaErrorStreamCaptureImplicit, CUONCE_CAPTURING, false, after_capture},
     {cudaErrorInvalidResourceHandle, CUONCE_MISUSE, false,
      "pass a live stream of the current context"},
     {cudaErrorContextIsDestroyed, CUONCE_CUDA_ERROR, false, gone},

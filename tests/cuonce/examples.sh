@@ -2,13 +2,6 @@
 # The examples print what their comments promise.
 . "${srcdir:?}/tests/support/tap.sh"
 
-# fails_with TEXT COMMAND...
-fails_with() {
-    text=$1
-    shift
-    ! "$@" >"$scratch/log" 2>&1 && grep -F "$text" "$scratch/log"
-}
-
 inspect() {
     examples/inspect >"$scratch/log" && cat "$scratch/log" &&
         grep -q 'constant primes: 16 bytes, filled' "$scratch/log" &&

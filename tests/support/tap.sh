@@ -2,6 +2,7 @@
 # TAP for test scripts, which run in the build folder with $srcdir set.
 
 tap_count=0
+tap_failures=0
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -11,6 +12,7 @@ check() {
     shift
     tap_count=$((tap_count + 1))
     if "$@" >"$scratch/tap-output" 2>&1; then tap_result=ok; else tap_result='not ok'; fi
+    [ "$tap_result" = ok ] || tap_failures=$((tap_failures + 1))
     echo "$tap_result $tap_count - $tap_name"
     sed 's/^/# /' "$scratch/tap-output"
 }
@@ -40,6 +42,14 @@ prints() {
     "$@" >"$scratch/actual" && diff "$scratch/expected" "$scratch/actual" && cat "$scratch/actual"
 }
 
+# fails_with TEXT COMMAND...: succeeds if the command fails, and prints that text.
+fails_with() {
+    tap_text=$1
+    shift
+    ! "$@" >"$scratch/actual" 2>&1 && grep -F "$tap_text" "$scratch/actual"
+}
+
 finish() {
     echo "1..$tap_count"
+    [ $tap_failures = 0 ]
 }

@@ -1,0 +1,100 @@
+/* libcuonce's cases. With an argument, the program lists the names of all. */
+#include "first_call.h"
+
+#include <cuonce.h>
+
+#include <string.h>
+
+CUONCE_DECLARE(int, number);
+CUONCE_DEFINE_SCOPED_GROUP(group);
+CUONCE_DEFINE(group, number, 5);
+
+static cuonce_scope scope;
+static int made;
+
+static int make(void *arg)
+{
+    (void)arg;
+    return ++made != 1;
+}
+
+static int create(void **object, void *arg)
+{
+    *object = &made;
+    return make(arg);
+}
+
+static cuonce_singleton singleton = CUONCE_SINGLETON(create, NULL, NULL);
+
+static bool reports(const char *text)
+{
+    char report[4096] = "";
+    FILE *const file = fmemopen(report, sizeof report - 1, "w");
+    CHECK(file);
+    OK(cuonce_report(file));
+    fclose(file);
+    return strstr(report, text);
+}
+
+/* Records as a newly loaded binary would bring them. */
+static int late_value;
+static cuonce_group late_group = {
+    .version = CUONCE_RECORD_VERSION, .name = "late", .binary = CUONCE_CALLER};
+static cuonce_constant late_constant = {.version = CUONCE_RECORD_VERSION,
+                                        .kind = CUONCE_KIND_LAZY,
+                                        .name = "late",
+                                        .file = "",
+                                        .binary = CUONCE_CALLER,
+                                        .group = &group,
+                                        .size = sizeof late_value};
+static const cuonce_file late_file = {
+    .version = CUONCE_RECORD_VERSION, .name = "late.cu", .binary = CUONCE_CALLER};
+static cuonce_copy late_copy = {.version = CUONCE_RECORD_VERSION,
+                                .constant = &number_cuonce,
+                                .file = &late_file,
+                                .symbol = &late_value};
+static cuonce_init late_init = {
+    .version = CUONCE_RECORD_VERSION, .binary = CUONCE_CALLER, .group = &group, .run = make};
+
+// clang-format off
+#define CASES(HOST_CASE, GPU_CASE) \
+    GPU_CASE(cuonce_begin_from, ON_GPU(cuonce_begin(&scope, &group, NULL)); OK(cuonce_end(&scope))) \
+    GPU_CASE(cuonce_begin_with_from, ON_GPU(cuonce_begin_exclusive(&scope, &group, NULL)); OK(cuonce_end(&scope))) \
+    GPU_CASE(cuonce_ensure_from, ON_GPU(cuonce_ensure(&group)); CHECK(reports("4 bytes, filled"))) \
+    GPU_CASE(cuonce_instance_from, void *object; ON_GPU(cuonce_instance(&singleton, &object)); CHECK(object == &made)) \
+    GPU_CASE(cuonce_verify_from, ON_GPU(cuonce_verify(&group)); CHECK(reports("4 bytes, filled"))) \
+    HOST_CASE(cuonce_end, GIVES(CUONCE_MISUSE, cuonce_end(&scope))) \
+    HOST_CASE(cuonce_error_message, CHECK(*cuonce_error_message() == '\0')) \
+    HOST_CASE(cuonce_fail, GIVES(CUONCE_MISUSE, cuonce_fail(CUONCE_MISUSE, "no %d", 5)); SAYS("no 5")) \
+    HOST_CASE(cuonce_get_from, int out; OK(CUONCE_GET(number, &out)); CHECK(out == 5)) \
+    HOST_CASE(cuonce_link_constant, cuonce_link_constant(&late_constant); CHECK(reports("constant late"))) \
+    HOST_CASE(cuonce_link_copy, cuonce_link_copy(&late_copy); CHECK(reports("copy in late.cu"))) \
+    HOST_CASE(cuonce_link_group, cuonce_link_group(&late_group); CHECK(reports("group late"))) \
+    HOST_CASE(cuonce_link_init, cuonce_link_init(&late_init); OK(cuonce_prepare(&group)); CHECK(made == 1)) \
+    HOST_CASE(cuonce_prepare_from, OK(cuonce_prepare(&group)); CHECK(reports("4 bytes, filled"))) \
+    HOST_CASE(cuonce_put_bytes, GIVES(CUONCE_MISUSE, CUONCE_PUT(&scope, number, &made, sizeof made))) \
+    HOST_CASE(cuonce_release, OK(cuonce_release(&singleton)); CHECK(made == 0)) \
+    HOST_CASE(cuonce_report, CHECK(reports("constant number: 4 bytes, not filled"))) \
+    HOST_CASE(cuonce_set_from, OK(CUONCE_SET(number, &(int){6})); CHECK(CUONCE_VALUE(number) == 6)) \
+    HOST_CASE(cuonce_status_name, CHECK(strcmp(cuonce_status_name(CUONCE_OK), "CUONCE_OK") == 0)) \
+    HOST_CASE(cuonce_upload_count, CHECK(cuonce_upload_count(&group) == 0)) \
+    HOST_CASE(cuonce_value_from, CHECK(CUONCE_VALUE(number) == 5))
+// clang-format on
+
+CASES(DEFINE_HOST_CASE, DEFINE_GPU_CASE)
+static const struct scenario cuonce_cases[] = {CASES(LIST_HOST_CASE, LIST_GPU_CASE)};
+
+int main(int argc, char **argv)
+{
+    static struct scenario all[256];
+    size_t count = sizeof cuonce_cases / sizeof *cuonce_cases;
+    memcpy(all, cuonce_cases, sizeof cuonce_cases);
+#ifdef HAVE_EXTRANGE
+    CHECK(count + extrange_case_count <= sizeof all / sizeof *all);
+    memcpy(all + count, extrange_cases, extrange_case_count * sizeof *all);
+    count += extrange_case_count;
+#endif
+    for (size_t i = 0; argc > 1 && i < count; i++)
+        puts(all[i].name);
+    return argc > 1 ? 0 : run_scenarios(all, count, argv);
+}

@@ -1,0 +1,36 @@
+/* Each exported function as the very first call of a fresh process. A case has its function's name,
+   and exports.sh fails if an export has none. */
+#ifndef TESTS_FIRST_CALL_H
+#define TESTS_FIRST_CALL_H
+
+#include "tests/support/scenario.h"
+
+#include <stdlib.h>
+
+/* Without CUDA, a call that needs the GPU must say that there is none. */
+#ifdef HAVE_CUDA
+#include "tests/standin/standin.h"
+#define NEEDS_GPU BOTH
+#define NO_GPU (HOST | STANDIN)
+#define ON_GPU(call) OK(call)
+#define CALLED_NO_CUDA() CHECK(!standin_calls || standin_calls(NULL) == 0)
+#else
+#define NEEDS_GPU HOST
+#define NO_GPU HOST
+#define ON_GPU(call) (GIVES(CUONCE_NO_DEVICE, call), exit(0))
+#define CALLED_NO_CUDA() (void)0
+#endif
+
+#define DEFINE_GPU_CASE(name, ...) \
+    static void first_##name(void) \
+    {                              \
+        __VA_ARGS__;               \
+    }
+#define DEFINE_HOST_CASE(name, ...) DEFINE_GPU_CASE(name, __VA_ARGS__; CALLED_NO_CUDA())
+#define LIST_GPU_CASE(name, ...) {#name, NEEDS_GPU, first_##name},
+#define LIST_HOST_CASE(name, ...) {#name, NO_GPU, first_##name},
+
+extern const struct scenario extrange_cases[];
+extern const size_t extrange_case_count;
+
+#endif

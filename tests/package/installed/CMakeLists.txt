@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.18)
+project(consumer C)
+find_package(cuonce 0.1 REQUIRED)
+
+add_executable(host host.c)
+target_link_libraries(host cuonce::cuonce)
+
+if(TARGET cuonce::extrange)
+  target_compile_definitions(host PRIVATE WITH_EXTRANGE)
+  target_link_libraries(host cuonce::extrange)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    add_executable(kernel kernel.cu)
+    target_link_libraries(kernel cuonce::extrange)
+  endif()
+endif()
