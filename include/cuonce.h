@@ -16,14 +16,14 @@
 /* ---- Declaring: in a header, at file or namespace scope ---- */
 
 /* A group is the set of constants that one hook uploads. */
-#define CUONCE_DECLARE_GROUP(group) CUONCE_EXTERN_(hidden) cuonce_group group
+#define CUONCE_DECLARE_GROUP(group) CUONCE_EXTERN_(hidden, cuonce_group group)
 
 /* In device code `name` is a true __constant__. Each file's copy is filled; with -rdc there is one
    copy. The type may be an array, such as double[256], and must be trivially copyable. */
 #define CUONCE_DECLARE(type, name) CUONCE_DECLARE_(hidden, type, name)
 
 /* Names are hidden in their own binary. These forms export them from a shared library. */
-#define CUONCE_DECLARE_GROUP_PUBLIC(group) CUONCE_EXTERN_(default) cuonce_group group
+#define CUONCE_DECLARE_GROUP_PUBLIC(group) CUONCE_EXTERN_(default, cuonce_group group)
 #define CUONCE_DECLARE_PUBLIC(type, name) CUONCE_DECLARE_(default, type, name)
 
 /* ---- Defining: once, in any .c, .cpp or .cu file ---- */
@@ -38,31 +38,31 @@
 #define CUONCE_DEFINE(group, name, ...) CUONCE_WITH_ID_(CUONCE_DEFINE_, group, name, __VA_ARGS__)
 
 /* int fill(void *value, size_t size, void *arg) gets zeroed bytes and returns 0 on success. It
-   succeeds once a process, at first need, and may read other constants with CUONCE_VALUE. */
-#define CUONCE_DEFINE_LAZY(group, name, fill, arg)                                       \
-    CUONCE_WITH_ID_(CUONCE_DECLARED_, group, name, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, \
-                    CUONCE_NULL_, arg)
+   succeeds once a process, at first need, and may read other constants with CUONCE_VALUE.
+   In C++, `arg` is evaluated when the function is called, here and below. */
+#define CUONCE_DEFINE_LAZY(group, name, fill, arg) \
+    CUONCE_WITH_ID_(CUONCE_FILLED_, group, name, CUONCE_KIND_LAZY, fill, CUONCE_NULL_, arg)
 
 /* Filled once a context, with that context current, so the value may hold device pointers.
    void release(void *value, int context_alive, void *arg), or null, gets the value when its binary
    unloads, or some time after its context has gone. It is not called at exit. */
-#define CUONCE_DEFINE_PER_CONTEXT(group, name, fill, release, arg)                              \
-    CUONCE_WITH_ID_(CUONCE_DECLARED_, group, name, CUONCE_KIND_PER_CONTEXT, CUONCE_NULL_, fill, \
-                    release, arg)
+#define CUONCE_DEFINE_PER_CONTEXT(group, name, fill, release, arg) \
+    CUONCE_WITH_ID_(CUONCE_FILLED_, group, name, CUONCE_KIND_PER_CONTEXT, fill, release, arg)
 
 /* ---- Adopting existing code ---- */
 
 /* In a .cu file: an existing __constant__ or __device__ variable. A null fill means zeros. It
    fills this file's copy alone, so a variable shared by `extern` needs -rdc. */
 #define CUONCE_BIND(group, symbol, fill, arg) \
-    CUONCE_WITH_ID_(CUONCE_BIND_, group, symbol, CUONCE_KIND_LAZY, CUONCE_NULL_, fill, arg)
+    CUONCE_WITH_ID_(CUONCE_BIND_, group, symbol, fill, arg)
 
 /* The same, from a host variable of the same size, which is read at first use. */
 #define CUONCE_MIRROR(group, symbol, host_variable) \
     CUONCE_WITH_ID_(CUONCE_MIRROR_, group, symbol, host_variable)
 
 /* int init(void *arg), an old constructor's host work. It succeeds once a process, before the
-   group's fills, and may CUONCE_SET the group's constants. */
+   group's fills, and may CUONCE_SET the group's constants; a value set earlier from outside stays.
+ */
 #define CUONCE_ON_FIRST_USE(group, init, arg) CUONCE_WITH_ID_(CUONCE_INIT_, group, init, arg)
 
 /* ---- Values ---- */

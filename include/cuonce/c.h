@@ -6,6 +6,14 @@
 #define CUONCE_NULL_ NULL
 #define CUONCE_ZERO_ {0}
 
+#define CUONCE_TYPE_(type) __typeof__(type)
+
+/* C refuses an initialiser that is not constant, so these need no wrapping. */
+#define CUONCE_WRAP_FILL_(id, fill, release, arg) _Static_assert(1, "")
+#define CUONCE_FILL_FIELDS_(id, fill, release, arg) fill, release, arg
+#define CUONCE_WRAP_INIT_(id, init, arg) _Static_assert(1, "")
+#define CUONCE_INIT_FIELDS_(id, init, arg) init, arg
+
 #define CUONCE_NAME_(name) static __attribute__((unused)) name##_cuonce_type name##_cuonce_zeros
 #define CUONCE_RECORD_(name) (&name##_cuonce)
 

@@ -15,14 +15,15 @@ extern "C++" {
 namespace cuonce_detail
 {
 
-/* What a declared name is outside .cu files. */
-template <class T> struct handle {
-    cuonce_constant *record;
+/* What a declared name is outside .cu files. It has the constant's size, and no value. */
+template <class T, cuonce_constant *Record> struct handle {
+    unsigned char room[sizeof(T)];
 };
 
 /* A device symbol. Linking its copy notes the record. */
 template <auto *Symbol, class T> struct named {
     using type = std::remove_cv_t<T>;
+    using on_device = const T;
     static inline cuonce_constant *linked;
     static cuonce_constant *record()
     {
@@ -30,13 +31,29 @@ template <auto *Symbol, class T> struct named {
     }
 };
 
-template <auto *Handle, class T> struct named<Handle, const handle<T>> {
+template <auto *Handle, class T, cuonce_constant *Record> struct named<Handle, handle<T, Record>> {
     using type = T;
     static cuonce_constant *record()
     {
-        return Handle->record;
+        return Record;
     }
 };
+
+inline int call_fill(cuonce_fill_fn *fill, void *value, size_t size, void *arg)
+{
+    return fill ? fill(value, size, arg) : 0;
+}
+
+inline void call_release(cuonce_release_fn *release, void *value, int alive, void *arg)
+{
+    if (release)
+        release(value, alive, arg);
+}
+
+constexpr const void *address(const volatile void *object)
+{
+    return const_cast<const void *>(object);
+}
 
 template <class Named> const typename Named::type &value(const cuonce_binary *caller)
 {
@@ -68,6 +85,30 @@ template <class Named, class T> T *sized(T *pointer)
                   "cuonce: the type cannot be copied as bytes")
 #define CUONCE_INITIAL_(type, object, ...) static constexpr type object = __VA_ARGS__
 
+#define CUONCE_TYPE_(type) ::std::remove_cv_t<__typeof__(type)>
+
+/* A record with one field that is not constant would be initialised late, over its links. So the
+   user's expressions go in functions. */
+#define CUONCE_WRAP_FILL_(id, fill, release, arg)                                        \
+    static int CUONCE_JOIN_(id, _fill)(void *cuonce_value, size_t cuonce_size, void *)   \
+    {                                                                                    \
+        return ::cuonce_detail::call_fill(fill, cuonce_value, cuonce_size, arg);         \
+    }                                                                                    \
+    static void CUONCE_JOIN_(id, _release)(void *cuonce_value, int cuonce_alive, void *) \
+    {                                                                                    \
+        ::cuonce_detail::call_release(release, cuonce_value, cuonce_alive, arg);         \
+    }                                                                                    \
+    static_assert(true)
+#define CUONCE_FILL_FIELDS_(id, fill, release, arg) \
+    CUONCE_JOIN_(id, _fill), CUONCE_JOIN_(id, _release), nullptr
+#define CUONCE_WRAP_INIT_(id, init, arg)       \
+    static int CUONCE_JOIN_(id, _init)(void *) \
+    {                                          \
+        return (init)(arg);                    \
+    }                                          \
+    static_assert(true)
+#define CUONCE_INIT_FIELDS_(id, init, arg) CUONCE_JOIN_(id, _init), nullptr
+
 #define CUONCE_NAMED_(name) ::cuonce_detail::named<&name, decltype(name)>
 #define CUONCE_RECORD_(name) (CUONCE_NAMED_(name)::record())
 #define CUONCE_SIZED_(name, pointer) (::cuonce_detail::sized<CUONCE_NAMED_(name)>(pointer))
@@ -77,10 +118,9 @@ template <class Named, class T> T *sized(T *pointer)
 #endif
 
 #ifndef __CUDACC__
-#define CUONCE_NAME_(name)                                                                 \
-    CUONCE_COPYABLE_(name##_cuonce_type);                                                  \
-    [[maybe_unused]] static constexpr ::cuonce_detail::handle<name##_cuonce_type> name = { \
-        &name##_cuonce}
+#define CUONCE_NAME_(name)                \
+    CUONCE_COPYABLE_(name##_cuonce_type); \
+    [[maybe_unused]] static ::cuonce_detail::handle<name##_cuonce_type, &name##_cuonce> name
 #endif
 
 #endif

@@ -18,7 +18,7 @@ static int cuonce_locate_(const void *symbol, void **address)
     CUONCE_RECORD_VERSION, __BASE_FILE__, &cuonce_this_binary, cuonce_locate_, &cuonce_anchor_, {}};
 
 /* CUDA registers a file between its constructor functions and its C++ static objects. Until then
-   other threads leave the binary alone. */
+   other binaries' calls leave the binary alone. */
 __attribute__((constructor(101))) static void cuonce_file_arrives_()
 {
     __atomic_add_fetch(&cuonce_this_binary.own.unregistered, 1, __ATOMIC_RELAXED);
@@ -42,14 +42,14 @@ __attribute__((constructor(101))) static void cuonce_file_arrives_()
 
 #ifdef __CUDA_ARCH__
 #define CUONCE_VALUE_(name) \
-    (CUONCE_CHECK_(name), static_cast<const typename CUONCE_NAMED_(name)::type &>(name))
+    (CUONCE_CHECK_(name), static_cast<typename CUONCE_NAMED_(name)::on_device &>(name))
 #endif
 
-#define CUONCE_COPY_(id, record, symbol)                                                 \
-    static cuonce_copy CUONCE_JOIN_(id, _copy) = {CUONCE_RECORD_VERSION, &(record),      \
-                                                  &cuonce_this_file_,    &(symbol),      \
-                                                  CUONCE_MARK_(symbol),  {}};            \
-    CUONCE_AT_LOAD_(CUONCE_JOIN_(id, _copy), (CUONCE_NAMED_(symbol)::linked = &(record), \
+#define CUONCE_COPY_(id, record, symbol)                                                           \
+    static cuonce_copy CUONCE_JOIN_(id, _copy) = {                                                 \
+        CUONCE_RECORD_VERSION, &(record), &cuonce_this_file_, ::cuonce_detail::address(&(symbol)), \
+        CUONCE_MARK_(symbol),  {}};                                                                \
+    CUONCE_AT_LOAD_(CUONCE_JOIN_(id, _copy), (CUONCE_NAMED_(symbol)::linked = &(record),           \
                                               cuonce_link_copy(&CUONCE_JOIN_(id, _copy))))
 
 #define CUONCE_NAME_(name)                \
@@ -57,18 +57,24 @@ __attribute__((constructor(101))) static void cuonce_file_arrives_()
     CUONCE_SYMBOL_(name);                 \
     CUONCE_COPY_(name##_cuonce, name##_cuonce, name)
 
-#define CUONCE_BIND_(id, group, symbol, kind, source, fill, arg)                           \
-    CUONCE_COPYABLE_(decltype(symbol));                                                    \
-    static_assert(!::std::is_const_v<decltype(symbol)>,                                    \
-                  "cuonce: a const symbol is folded into the code, and cannot be filled"); \
-    CUONCE_CONSTANT_(id, static, id, decltype(symbol), group, #symbol, kind, source, fill, \
-                     nullptr, arg);                                                        \
+#define CUONCE_BIND_(id, group, symbol, fill, arg)                                                \
+    CUONCE_COPYABLE_(::std::remove_cv_t<decltype(symbol)>);                                       \
+    static_assert(!::std::is_const_v<decltype(symbol)>,                                           \
+                  "cuonce: a const symbol is folded into the code, and cannot be filled");        \
+    CUONCE_WRAP_FILL_(id, fill, nullptr, arg);                                                    \
+    CUONCE_CONSTANT_(id, static, id, decltype(symbol), group, #symbol, CUONCE_KIND_LAZY, nullptr, \
+                     CUONCE_FILL_FIELDS_(id, fill, nullptr, arg));                                \
     CUONCE_COPY_(id, id, symbol)
 
-#define CUONCE_MIRROR_(id, group, symbol, host_variable)                  \
-    static_assert(sizeof(host_variable) == sizeof(symbol),                \
-                  "cuonce: the value has the wrong size");                \
-    CUONCE_COPYABLE_(::std::remove_reference_t<decltype(host_variable)>); \
-    CUONCE_BIND_(id, group, symbol, CUONCE_KIND_MIRROR, &(host_variable), nullptr, nullptr)
+#define CUONCE_MIRROR_(id, group, symbol, host_variable)                                         \
+    static_assert(sizeof(host_variable) == sizeof(symbol),                                       \
+                  "cuonce: the value has the wrong size");                                       \
+    CUONCE_COPYABLE_(::std::remove_reference_t<decltype(host_variable)>);                        \
+    static int CUONCE_JOIN_(id, _mirror)(void *cuonce_value, size_t cuonce_size, void *)         \
+    {                                                                                            \
+        __builtin_memcpy(cuonce_value, ::cuonce_detail::address(&(host_variable)), cuonce_size); \
+        return 0;                                                                                \
+    }                                                                                            \
+    CUONCE_BIND_(id, group, symbol, CUONCE_JOIN_(id, _mirror), nullptr)
 
 #endif

@@ -5,7 +5,6 @@
 #include <cuonce/records.h>
 
 #define CUONCE_HIDDEN_ __attribute__((visibility("hidden")))
-#define CUONCE_EXTERN_(how) extern __attribute__((visibility(#how)))
 #define CUONCE_INLINE_ static inline __attribute__((unused))
 #define CUONCE_PASTE_(a, b) a##b
 #define CUONCE_JOIN_(a, b) CUONCE_PASTE_(a, b)
@@ -14,6 +13,18 @@
 #include <cuonce/cxx.h>
 #else
 #include <cuonce/c.h>
+#endif
+
+/* In an unnamed namespace, nvcc remarks that the visibility has no effect. */
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#define CUONCE_EXTERN_(how, declaration)                  \
+    _Pragma("nv_diagnostic push")                         \
+    _Pragma("nv_diag_suppress 1407")                      \
+    extern __attribute__((visibility(#how))) declaration; \
+    _Pragma("nv_diagnostic pop")                          \
+    CUONCE_ASSERT_(1, "")
+#else
+#define CUONCE_EXTERN_(how, declaration) extern __attribute__((visibility(#how))) declaration
 #endif
 
 /* Gives a macro a fresh identifier as its first argument. clang 22 finds __COUNTER__ unportable. */
@@ -45,51 +56,41 @@
     _Pragma("GCC visibility pop")                                                     \
     CUONCE_AT_LOAD_(id, cuonce_link_group(&(group)))
 
-#define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, source, fill, release, arg) \
-    static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                                    \
-        __attribute__((aligned(__alignof__(type)), aligned(8)));                                   \
-    linkage cuonce_constant record = {CUONCE_RECORD_VERSION,                                       \
-                                      kind,                                                        \
-                                      name,                                                        \
-                                      __FILE__,                                                    \
-                                      &cuonce_this_binary,                                         \
-                                      &(group),                                                    \
-                                      sizeof(type),                                                \
-                                      __alignof__(type),                                           \
-                                      CUONCE_JOIN_(id, _value),                                    \
-                                      source,                                                      \
-                                      fill,                                                        \
-                                      release,                                                     \
-                                      arg,                                                         \
-                                      CUONCE_ZERO_};                                               \
+/* The last arguments are the record's source, fill, release and arg. */
+#define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, ...)     \
+    static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                 \
+        __attribute__((aligned(__alignof__(type)), aligned(8)));                \
+    linkage cuonce_constant record = {                                          \
+        CUONCE_RECORD_VERSION,    kind,        name,         __FILE__,          \
+        &cuonce_this_binary,      &(group),    sizeof(type), __alignof__(type), \
+        CUONCE_JOIN_(id, _value), __VA_ARGS__, CUONCE_ZERO_};                   \
     CUONCE_AT_LOAD_(id, cuonce_link_constant(&(record)))
 
-#define CUONCE_DECLARED_(id, group, name, kind, source, fill, release, arg)                     \
-    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, kind, source, fill, \
-                     release, arg)
+#define CUONCE_DEFINE_(id, group, name, ...)                                                   \
+    CUONCE_INITIAL_(name##_cuonce_type, CUONCE_JOIN_(id, _initial), __VA_ARGS__);              \
+    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, CUONCE_KIND_FIXED, \
+                     &CUONCE_JOIN_(id, _initial), CUONCE_NULL_, CUONCE_NULL_, CUONCE_NULL_)
 
-#define CUONCE_DEFINE_(id, group, name, ...)                                          \
-    CUONCE_INITIAL_(name##_cuonce_type, CUONCE_JOIN_(id, _initial), __VA_ARGS__);     \
-    CUONCE_DECLARED_(id, group, name, CUONCE_KIND_FIXED, &CUONCE_JOIN_(id, _initial), \
-                     CUONCE_NULL_, CUONCE_NULL_, CUONCE_NULL_)
+#define CUONCE_FILLED_(id, group, name, kind, fill, release, arg)                               \
+    CUONCE_WRAP_FILL_(id, fill, release, arg);                                                  \
+    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, kind, CUONCE_NULL_, \
+                     CUONCE_FILL_FIELDS_(id, fill, release, arg))
 
-#define CUONCE_INIT_(id, group, init, arg)                                                \
-    static cuonce_init id = {                                                             \
-        CUONCE_RECORD_VERSION, #init, __FILE__, &cuonce_this_binary, &(group), init, arg, \
-        CUONCE_ZERO_};                                                                    \
+#define CUONCE_INIT_(id, group, init, arg)                                                        \
+    CUONCE_WRAP_INIT_(id, init, arg);                                                             \
+    static cuonce_init id = {CUONCE_RECORD_VERSION, #init,    __FILE__,                           \
+                             &cuonce_this_binary,   &(group), CUONCE_INIT_FIELDS_(id, init, arg), \
+                             CUONCE_ZERO_};                                                       \
     CUONCE_AT_LOAD_(id, cuonce_link_init(&(id)))
 
-#define CUONCE_DECLARE_(how, type, name)               \
-    typedef __typeof__(type) name##_cuonce_type;       \
-    CUONCE_EXTERN_(how) cuonce_constant name##_cuonce; \
+#define CUONCE_DECLARE_(how, type, name)                \
+    typedef CUONCE_TYPE_(type) name##_cuonce_type;      \
+    CUONCE_EXTERN_(how, cuonce_constant name##_cuonce); \
     CUONCE_NAME_(name)
 
 /* One record for each program or shared object, whichever of its files the linker takes it from. */
-CUONCE_EXTERN_(hidden) cuonce_binary cuonce_this_binary;
-#define CUONCE_CALLER (&cuonce_this_binary)
-
 #ifndef CUONCE_LIBRARY_SOURCE_
-__attribute__((weak)) cuonce_binary cuonce_this_binary = {CUONCE_RECORD_VERSION, CUONCE_ZERO_};
+cuonce_binary cuonce_this_binary = {CUONCE_RECORD_VERSION, CUONCE_ZERO_};
 
 __attribute__((constructor(102))) static void cuonce_file_loads_(void)
 {

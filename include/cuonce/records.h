@@ -26,7 +26,7 @@ typedef int cuonce_create_fn(void **object, void *arg);
 typedef void cuonce_release_fn(void *value, int context_alive, void *arg);
 
 /* A program or shared object. */
-typedef struct cuonce_binary {
+struct cuonce_binary {
     uint32_t version;
     struct {
         /* Written by the consumer's constructors and destructors. */
@@ -39,10 +39,10 @@ typedef struct cuonce_binary {
         void (*unlink)(struct cuonce_binary *binary);
         struct cuonce_binary *next;
         const char *path; /* null for the program, which never unloads */
-        uint64_t serial, loading_thread;
+        uint64_t serial;
         void *spare[4];
     } own;
-} cuonce_binary;
+};
 
 /* What a group or a singleton has in each context. */
 struct cuonce_places {
@@ -57,7 +57,7 @@ typedef struct cuonce_group {
     struct {
         uint64_t epoch; /* counts the records linked */
         uint64_t uploads;
-        uint32_t inits_pending, prepared;
+        uint32_t listed, inits_pending, prepared;
         struct cuonce_group *next;
         struct cuonce_constant *constants, *last_constant;
         struct cuonce_init *inits;
@@ -66,7 +66,7 @@ typedef struct cuonce_group {
     } own;
 } cuonce_group;
 
-enum { CUONCE_KIND_FIXED, CUONCE_KIND_MIRROR, CUONCE_KIND_LAZY, CUONCE_KIND_PER_CONTEXT };
+enum { CUONCE_KIND_FIXED, CUONCE_KIND_LAZY, CUONCE_KIND_PER_CONTEXT };
 
 typedef struct cuonce_constant {
     uint32_t version, kind;
@@ -75,13 +75,15 @@ typedef struct cuonce_constant {
     cuonce_group *group;
     size_t size, align;
     unsigned char *value; /* the host's copy */
-    const void *source;   /* of a fixed or mirrored constant */
+    const void *source;   /* of a fixed constant */
     cuonce_fill_fn *fill;
     cuonce_release_fn *release;
     void *arg;
     struct {
         uint64_t sequence; /* 0 until it has a value, then odd while that changes */
         uint64_t filler;
+        uint32_t listed;
+        uint32_t chosen; /* it has been set, and not by an init */
         struct cuonce_constant *next;
         struct cuonce_copy *copies;
         struct cuonce_slot *slots;

@@ -31,6 +31,11 @@ typedef enum cuonce_status {
 /* The same type as cudaStream_t and CUstream, without CUDA's headers. */
 typedef struct CUstream_st *cuonce_stream;
 
+/* The calling program or shared object. It is null in one that has no file with <cuonce.h>. */
+typedef struct cuonce_binary cuonce_binary;
+extern __attribute__((weak, visibility("hidden"))) cuonce_binary cuonce_this_binary;
+#define CUONCE_CALLER (&cuonce_this_binary)
+
 /* A stream as the calling file means it: under --default-stream per-thread, 0 is the thread's. */
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 static inline __attribute__((unused)) cuonce_stream cuonce_per_thread_(cuonce_stream stream)

@@ -16,11 +16,4 @@ CUONCE_DECLARE_PUBLIC(er_t, ER_HALF_CONST);
 CUONCE_DECLARE_GROUP_PUBLIC(er_tolerance);
 CUONCE_DECLARE_PUBLIC(er_t, ER_SERIES_PREC_CONST);
 
-/* er_const_init on behalf of a binary: it fails if that binary's copies cannot be filled. */
-#ifdef __cplusplus
-extern "C"
-#endif
-    ER_API CUONCE_MUST_CHECK cuonce_status er_const_init_from(const cuonce_binary *caller);
-#define er_const_init() er_const_init_from(CUONCE_CALLER)
-
 #endif

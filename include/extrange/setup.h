@@ -13,6 +13,10 @@ extern "C" {
    calls; required, in each context, before a kernel of yours that includes <extrange/device.h>. */
 ER_API CUONCE_MUST_CHECK cuonce_status er_const_init(void);
 
+/* The macro adds the caller, so that it fails where the caller's own copies cannot be filled. */
+ER_API CUONCE_MUST_CHECK cuonce_status er_const_init_from(const cuonce_binary *caller);
+#define er_const_init() er_const_init_from(CUONCE_CALLER)
+
 /* The default tolerance. */
 #define ER_SERIES_PREC 0x1p-53
 

@@ -121,6 +121,12 @@ cuonce_status cuonce_set_from(cuonce_constant *constant, const void *in,
         TRY(visit_for(&call, constant, false));
         return cuonce_blame_group(set_in_context(&call, constant, in), &call, constant->group);
     }
+    /* An init stands for a constructor, which would have run before any set. */
+    const struct cuonce_callback *const running = cuonce_running(constant->group);
+    const bool from_init = running && running->init;
+    if (from_init && constant->own.chosen)
+        return CUONCE_OK;
+    constant->own.chosen = !from_init;
     cuonce_store(constant, in);
     bool in_use = false;
     for (struct cuonce_slot *slot = constant->own.slots; slot; slot = slot->next_of_constant) {
@@ -128,7 +134,7 @@ cuonce_status cuonce_set_from(cuonce_constant *constant, const void *in,
             cuonce_mark_stale(slot, constant->size);
         in_use |= slot->imaged;
     }
-    if (!in_use || constant->group->scoped || cuonce_forked || cuonce_exiting)
+    if (!in_use || constant->group->scoped || !cuonce_has_cuda())
         return CUONCE_OK;
     return cuonce_blame_group(upload_here(&call, constant), &call, constant->group);
 }

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#if !defined(__EXCEPTIONS) && !defined(CUONCE_UNWINDS_)
+#ifndef __EXCEPTIONS
 #error "compile libcuonce with -fexceptions, so that it unwinds when a fill throws or is cancelled"
 #endif
 

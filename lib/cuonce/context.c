@@ -17,7 +17,7 @@ static bool ask_if_alive(const struct cuonce_context *context)
 
 static void discard(struct cuonce_context *context)
 {
-    if (context->canary.address && !cuonce_forked && !cuonce_exiting && ask_if_alive(context)) {
+    if (context->canary.address && cuonce_has_cuda() && ask_if_alive(context)) {
         cuonce_unlock();
         cuonce_gpu->remove_canary(&context->canary);
         cuonce_lock();
@@ -41,7 +41,7 @@ void cuonce_drop(struct cuonce_context *context)
 
 bool cuonce_alive(struct cuonce_call *call, struct cuonce_context *context)
 {
-    if (context->dead || cuonce_forked || cuonce_exiting)
+    if (context->dead || !cuonce_has_cuda())
         return false;
     /* Best done in relaxed mode, but not to be left undone for the lack of it. */
     const cuonce_status relaxed = cuonce_use_gpu(call);

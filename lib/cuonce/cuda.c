@@ -9,20 +9,19 @@
 #include <string.h>
 
 /* Each function, with the CUDA version that gave it the signature used here. */
-#define DRIVER_FUNCTIONS(X)                                                                     \
-    X(CtxGetId, 12000)                                                                          \
-    X(CtxGetCurrent, 4000)                                                                      \
-    X(CtxSetCurrent, 4000) X(CtxGetDevice, 2000) X(CtxSynchronize, 2000) X(DeviceGetName, 2000) \
-        X(DeviceGetAttribute, 2000) X(DevicePrimaryCtxGetState, 7000)                           \
-            X(DevicePrimaryCtxRetain, 7000) X(DevicePrimaryCtxRelease, 11000)                   \
-                X(ThreadExchangeStreamCaptureMode, 10010) X(MemAlloc, 3020) X(MemFree, 3020)    \
-                    X(PointerGetAttributes, 7000) X(MemcpyHtoDAsync, 3020)                      \
-                        X(MemcpyDtoHAsync, 3020) X(StreamCreate, 2000) X(StreamDestroy, 4000)   \
-                            X(StreamSynchronize, 2000) X(StreamIsCapturing, 10000)              \
-                                X(StreamGetId, 12000) X(StreamGetCtx, 9020)                     \
-                                    X(StreamGetGreenCtx, 12040) X(StreamWaitEvent, 3020)        \
-                                        X(EventCreate, 2000) X(EventDestroy, 4000)              \
-                                            X(EventRecord, 2000) X(EventQuery, 2000)
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(CtxGetId, 12000) X(CtxGetCurrent, 4000) X(CtxSetCurrent, 4000) X(CtxGetDevice, 2000) \
+    X(CtxSynchronize, 2000) X(DeviceGetName, 2000) X(DeviceGetAttribute, 2000) \
+    X(DevicePrimaryCtxGetState, 7000) X(DevicePrimaryCtxRetain, 7000) \
+    X(DevicePrimaryCtxRelease, 11000) X(ThreadExchangeStreamCaptureMode, 10010) \
+    X(MemAlloc, 3020) X(MemFree, 3020) X(PointerGetAttributes, 7000) \
+    X(MemcpyHtoDAsync, 3020) X(MemcpyDtoHAsync, 3020) \
+    X(StreamCreate, 2000) X(StreamDestroy, 4000) X(StreamSynchronize, 2000) \
+    X(StreamIsCapturing, 10000) X(StreamGetId, 12000) X(StreamGetCtx, 9020) \
+    X(StreamGetGreenCtx, 12040) X(StreamWaitEvent, 3020) \
+    X(EventCreate, 2000) X(EventDestroy, 4000) X(EventRecord, 2000) X(EventQuery, 2000)
+// clang-format on
 
 static struct driver {
 #define MEMBER(name, version) PFN_cu##name##_v##version name;
@@ -72,6 +71,7 @@ bool cuonce_thread_has_context(void)
 {
     if (cuonce_forked || !LOAD(cuonce_gpu, ACQUIRE) || !current_handle())
         return false;
+    cuonce_thread_arrives();
     cuonce_get_context_id = cu.CtxGetId;
     return true;
 }
@@ -186,8 +186,9 @@ static bool alive(const struct gpu_identity *context, const struct gpu_canary *c
     if (canary->address)
         return buffer_at(canary->address, &number) != CUDA_SUCCESS || number == canary->buffer;
     const CUresult error = cu.CtxGetId(context->handle, &number);
-    return error == CUDA_SUCCESS ? number + 1 == context->id
-                                 : error != CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    return error == CUDA_SUCCESS
+               ? number + 1 == context->id
+               : error != CUDA_ERROR_CONTEXT_IS_DESTROYED && error != CUDA_ERROR_DEINITIALIZED;
 }
 
 static cuonce_status relax(int *mode)

@@ -11,11 +11,11 @@ static const char after_capture[] =
 static const char gone[] = "the context is gone: make a live one current, as cudaSetDevice does";
 
 static const struct cuda_meaning meanings[] = {
-    {cudaErrorInsufficientDriver, CUONCE_NO_DEVICE, false, need_driver},
-    {cudaErrorStubLibrary, CUONCE_NO_DEVICE, false, need_driver},
-    {cudaErrorSystemDriverMismatch, CUONCE_NO_DEVICE, false, need_driver},
-    {cudaErrorCompatNotSupportedOnDevice, CUONCE_NO_DEVICE, false, need_driver},
-    {cudaErrorCallRequiresNewerDriver, CUONCE_NO_DEVICE, false, need_driver},
+    {cudaErrorInsufficientDriver, CUONCE_NO_DEVICE, true, need_driver},
+    {cudaErrorStubLibrary, CUONCE_NO_DEVICE, true, need_driver},
+    {cudaErrorSystemDriverMismatch, CUONCE_NO_DEVICE, true, need_driver},
+    {cudaErrorCompatNotSupportedOnDevice, CUONCE_NO_DEVICE, true, need_driver},
+    {cudaErrorCallRequiresNewerDriver, CUONCE_NO_DEVICE, true, need_driver},
     {cudaErrorNoDevice, CUONCE_NO_DEVICE, false, "check nvidia-smi and CUDA_VISIBLE_DEVICES"},
     {cudaErrorDevicesUnavailable, CUONCE_NO_DEVICE, false,
      "another process has the device, or its compute mode forbids contexts"},

@@ -7,7 +7,7 @@
 struct cuda_meaning {
     int error; /* a cudaError_t, or the CUresult of the same number */
     cuonce_status status;
-    bool refusal; /* the device will never load this code */
+    bool refusal; /* a lookup that gives it always will */
     const char *cure;
 };
 

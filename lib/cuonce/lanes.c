@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Past this many, a new stream first tries to take over the lane of one that has finished. */
-enum { ENOUGH_LANES = 64 };
+enum { ENOUGH_LANES = 256 };
 
 static _Thread_local struct cuonce_lane *open_lanes;
 

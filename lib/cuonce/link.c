@@ -5,6 +5,8 @@ static void unlink_binary(cuonce_binary *binary)
 {
     CALL(call, binary);
     binary->own.leaving = true;
+    /* The program itself unloads only at exit. */
+    cuonce_exiting |= !binary->own.path;
     if (cuonce_exiting)
         return;
     /* The loader's lock keeps the other groups on the list meanwhile. */
@@ -26,8 +28,12 @@ static void finish_linking(cuonce_group *group)
 void cuonce_link_group(cuonce_group *group)
 {
     cuonce_lock_for_linking(group->binary, unlink_binary);
-    group->own.next = cuonce_groups;
-    cuonce_groups = group;
+    /* Two binaries that define one public record both bring the first one's. */
+    if (!group->own.listed) {
+        group->own.listed = true;
+        group->own.next = cuonce_groups;
+        cuonce_groups = group;
+    }
     finish_linking(group);
 }
 
@@ -35,9 +41,12 @@ void cuonce_link_constant(cuonce_constant *constant)
 {
     cuonce_group *const group = constant->group;
     cuonce_lock_for_linking(constant->binary, unlink_binary);
-    *(group->own.last_constant ? &group->own.last_constant->own.next : &group->own.constants) =
-        constant;
-    group->own.last_constant = constant;
+    if (!constant->own.listed) {
+        constant->own.listed = true;
+        *(group->own.last_constant ? &group->own.last_constant->own.next : &group->own.constants) =
+            constant;
+        group->own.last_constant = constant;
+    }
     finish_linking(group);
 }
 

@@ -37,7 +37,6 @@ void cuonce_lock_for_linking(cuonce_binary *binary, void (*unlink)(cuonce_binary
     binary->own.unlink = unlink;
     binary->own.path = path;
     binary->own.serial = ++last_serial;
-    binary->own.loading_thread = cuonce_thread();
     binary->own.next = binaries;
     binaries = binary;
 }
@@ -82,14 +81,12 @@ cuonce_status cuonce_check_linked(const cuonce_binary *binary)
 cuonce_status cuonce_pin(struct cuonce_pin **pins, const cuonce_binary *binary,
                          enum cuonce_reach *reach)
 {
-    /* dlopen would wait for another thread's constructors, which may be waiting for this one. */
-    const bool arriving = LOAD(binary->own.unregistered, ACQUIRE) != 0;
-    *reach = REACH_NO;
-    if (binary->own.leaving || !LOAD(binary->own.linked, ACQUIRE) ||
-        (arriving && binary->own.loading_thread != cuonce_thread()))
-        return CUONCE_OK;
-    *reach = REACH_YES;
-    if (arriving || !binary->own.path)
+    /* While it loads, its fills may read what is not initialised yet. And dlopen would wait for its
+       constructors, which may be waiting for this thread. */
+    const bool settled = !binary->own.leaving && LOAD(binary->own.linked, ACQUIRE) &&
+                         LOAD(binary->own.unregistered, ACQUIRE) == 0;
+    *reach = settled ? REACH_YES : REACH_NO;
+    if (!settled || !binary->own.path)
         return CUONCE_OK;
     for (const struct cuonce_pin *pin = *pins; pin; pin = pin->next)
         if (pin->serial == binary->own.serial)

@@ -8,7 +8,8 @@
 bool cuonce_forked, cuonce_exiting;
 _Thread_local unsigned (*cuonce_get_context_id)(gpu_context, unsigned long long *);
 
-static bool logging;
+static bool logging, cuda_ended;
+static uint64_t starter;     /* the thread that started CUDA */
 static unsigned cuda_starts; /* under way or successful */
 
 static void in_child(void)
@@ -49,7 +50,7 @@ cuonce_status cuonce_may_call_cuda(void)
         return cuonce_fail(CUONCE_FORKED,
                            "this process was forked after CUDA started, and cannot use it: fork "
                            "before the first CUDA call, or exec in the child");
-    if (cuonce_exiting)
+    if (cuda_ended)
         return cuonce_fail(CUONCE_TOO_LATE,
                            "the process is exiting: finish with the GPU before main returns");
     return CUONCE_OK;
@@ -60,6 +61,28 @@ static void note_exit(void)
     cuonce_lock();
     cuonce_exiting = true;
     cuonce_unlock();
+}
+
+static void note_end_of_cuda(void)
+{
+    cuonce_lock();
+    cuonce_exiting = cuda_ended = true;
+    cuonce_unlock();
+}
+
+bool cuonce_has_cuda(void)
+{
+    return !cuonce_forked && !cuda_ended;
+}
+
+/* A handler that was registered before main runs only after the destructors. So the first thread
+   that could race with those registers another. */
+void cuonce_thread_arrives(void)
+{
+    static bool registered;
+    if (cuonce_thread() != LOAD(starter, RELAXED) &&
+        !__atomic_exchange_n(&registered, true, __ATOMIC_RELAXED) && atexit(note_exit) != 0)
+        STORE(registered, false, RELAXED);
 }
 
 void cuonce_cuda_starting(void)
@@ -74,8 +97,9 @@ void cuonce_cuda_started(bool succeeded)
         cuda_starts--;
     } else if (!watching_exit) {
         watching_exit = true;
+        STORE(starter, cuonce_thread(), RELAXED);
         /* Registered after CUDA's own handler, so it runs before it. */
-        watching_exit = UNLOCKED(atexit(note_exit)) == 0;
+        watching_exit = UNLOCKED(atexit(note_end_of_cuda)) == 0;
     }
 }
 

@@ -13,9 +13,15 @@ INTERNAL void cuonce_guard_fork(void);
 /* Whether the mutex's holder may call CUDA: CUONCE_FORKED or CUONCE_TOO_LATE if not. */
 INTERNAL cuonce_status cuonce_may_call_cuda(void);
 
+/* The same question, with no message. */
+INTERNAL bool cuonce_has_cuda(void);
+
 /* Under the mutex, around each attempt to start CUDA. */
 INTERNAL void cuonce_cuda_starting(void);
 INTERNAL void cuonce_cuda_started(bool succeeded);
+
+/* Without the mutex, when a thread is first seen with a context. */
+INTERNAL void cuonce_thread_arrives(void);
 
 /* Set in a child forked after CUDA started, before it has a second thread. */
 INTERNAL extern bool cuonce_forked;
@@ -26,7 +32,7 @@ typedef struct CUctx_st *gpu_context;
    compute-sanitizer reports as an error. A fork clears it. */
 INTERNAL extern _Thread_local unsigned (*cuonce_get_context_id)(gpu_context, unsigned long long *);
 
-/* Set, under the mutex, once exit has begun in a process that started CUDA. Other threads may still
+/* Set, under the mutex, once exit is known to have begun. Other threads may still
    be in a hook, so from then on nothing is freed. */
 INTERNAL extern bool cuonce_exiting;
 

@@ -58,6 +58,10 @@ cuonce_status cuonce_admit(const struct cuonce_call *call, const cuonce_group *g
     cuonce_status status = cuonce_check_linked(call->caller);
     if (status == CUONCE_OK)
         status = cuonce_check_linked(group->binary);
+    if (status == CUONCE_OK && !group->own.listed)
+        status = cuonce_fail(
+            CUONCE_MISUSE,
+            "this is a copy of its record; link the library that exports it without -Bsymbolic");
     if (status == CUONCE_OK && cuonce_running(group))
         status = cuonce_fail(CUONCE_RECURSIVE, "its hook was called from its own fill or init; "
                                                "read other constants with CUONCE_VALUE there");

@@ -22,6 +22,7 @@ CUONCE_DEFINE_LAZY(er_tolerance, ER_SERIES_PREC_CONST, fill_from_double, &defaul
 cuonce_status er_const_init_from(const cuonce_binary *caller)
 {
     eri_start();
+    caller = caller ? caller : CUONCE_CALLER;
     const cuonce_status status = cuonce_ensure_from(&er_constants, caller);
     return status == CUONCE_OK ? cuonce_ensure_from(&er_tolerance, caller) : status;
 }

@@ -34,8 +34,8 @@ PROBE(n)
 } // namespace other
 
 __constant__ double zeroed, stranger;
-__device__ int counter;
-static int host_counter = 1, not_on_the_device;
+__device__ volatile int counter;
+static int *host_counter, *base, not_on_the_device; /* the pointers are set at run time */
 
 PROBE(a)
 PROBE(value)
@@ -43,10 +43,11 @@ PROBE(address)
 PROBE(zeroed)
 PROBE(counter)
 
-static int fill_h(void *out, size_t size, void *)
+static int fill_h(void *out, size_t size, void *start)
 {
     for (size_t i = 0; i < size / sizeof(int); i++)
-        static_cast<int *>(out)[i] = CUONCE_VALUE(cuda::n) + static_cast<int>(i);
+        static_cast<int *>(out)[i] =
+            CUONCE_VALUE(cuda::n) + (start ? *static_cast<int *>(start) : 0) + static_cast<int>(i);
     return 0;
 }
 
@@ -56,9 +57,9 @@ CUONCE_DEFINE(adopted, value, {3, 4});
 CUONCE_DEFINE(adopted, address, {{1, 2}, {3, 4}});
 CUONCE_DEFINE(adopted, cuda::n, 5);
 CUONCE_DEFINE(adopted, other::n, 6);
-CUONCE_BIND(adopted, cuda::MP_H, fill_h, nullptr);
+CUONCE_BIND(adopted, cuda::MP_H, fill_h, base);
 CUONCE_BIND(adopted, zeroed, nullptr, nullptr);
-CUONCE_MIRROR(adopted, counter, host_counter);
+CUONCE_MIRROR(adopted, counter, host_counter ? *host_counter : not_on_the_device);
 
 CUONCE_DEFINE_GROUP(mistaken);
 CUONCE_BIND(mistaken, not_on_the_device, nullptr, nullptr);
@@ -82,12 +83,13 @@ static void names()
 
 static void bound()
 {
-    const int filled[4] = {5, 6, 7, 8}, changed[4] = {1, 1, 2, 3}, two = 2;
+    const int filled[4] = {7, 8, 9, 10}, changed[4] = {1, 1, 2, 3}, two = 2;
     const double zero = 0;
     int back[4];
-    host_counter = 2;
+    static int source = 2;
+    host_counter = base = &source;
     OK(cuonce_ensure(&adopted));
-    host_counter = 3;
+    source = 3;
     CHECK(reads(READABLE(cuda::MP_H), filled) && reads(READABLE(zeroed), &zero));
     CHECK(reads(READABLE(counter), &two) && CUONCE_VALUE(counter) == 2);
     OK(CUONCE_SET(cuda::MP_H, &changed));

@@ -60,6 +60,13 @@ for l in $languages; do
     [ $l = c ] || check ".$l: a type that cannot be copied as bytes" refuses 'copied as bytes' $l \
         'struct s { virtual void f(); }; CUONCE_DECLARE(s, v);'
 done
+for l in ${languages#c}; do
+    check ".$l: qualified types, an unnamed namespace, and sizeof" build "$l" '
+namespace { CUONCE_DECLARE(const int[3], x); CUONCE_DECLARE(volatile int, y);
+            CUONCE_DEFINE(g, x, {1, 2, 3}); CUONCE_DEFINE(g, y, 4); }
+static_assert(sizeof x == 3 * sizeof(int));
+int use() { return CUONCE_VALUE(x)[0] + CUONCE_VALUE(y); }'
+done
 check '.c: too many initialisers, with warnings off' refuses 'wrong size' c \
     "$three CUONCE_DEFINE(g, w, {1, 2, 3, 4});" -w
 

@@ -203,6 +203,7 @@ static void tell_story(void)
 {
     story();
     OK(cuonce_release(&workspace));
+    cuonce_this_binary.own.path = "as if it were a plug-in";
     cuonce_this_binary.own.unlink(&cuonce_this_binary);
     for (size_t i = 0; i < sizeof allocations / sizeof *allocations; i++)
         CHECK(!allocations[i]);

@@ -139,6 +139,29 @@ static void init_sets(void)
     CHECK(CUONCE_VALUE(left) == 7 && left_maker.runs == 0);
 }
 
+static int set_default(void)
+{
+    return (int)CUONCE_SET(left, &(int){1});
+}
+
+static void set_before_init(void)
+{
+    init_maker.act = set_default;
+    OK(CUONCE_SET(left, &(int){9}));
+    CHECK(CUONCE_VALUE(left) == 9 && init_maker.runs == 1);
+}
+
+/* As when two libraries hold one static archive, and when a program has a copy of a record. */
+static void odd_linking(void)
+{
+    cuonce_group copy = {.version = CUONCE_RECORD_VERSION, .name = "copy", .binary = CUONCE_CALLER};
+    cuonce_link_group(&second);
+    cuonce_link_constant(&right_cuonce);
+    CHECK(second.own.next != &second && right_cuonce.own.next != &right_cuonce);
+    OK(cuonce_prepare(&second));
+    GIVES(CUONCE_MISUSE, cuonce_ensure(&copy)), SAYS("-Bsymbolic");
+}
+
 static int peek_left(void)
 {
     (void)CUONCE_VALUE(left);
@@ -351,6 +374,8 @@ static const struct scenario scenarios[] = {
     {"a failed fill gives zeros and a message, and is retried", HOST, failed_fill},
     {"a failed init stops the fills, and is retried", HOST, failed_init},
     {"an init may read fixed values and set others", HOST, init_sets},
+    {"an init does not undo an earlier set", HOST, set_before_init},
+    {"a record may be linked twice, but must be linked", HOST, odd_linking},
     {"a fill that was given zeros has failed", HOST, zeros_are_not_kept},
     {"a fill may use other groups, and not its own hook", HOST, own_hook},
     {"a cycle of fills is refused", HOST, cycle},

@@ -122,6 +122,20 @@ static void alien_fails_alone(void)
     CHECK(strstr(text, "alien.cu, refused by device 0") && strstr(text, "init init_guest: done"));
 }
 
+static void old_driver_for_guest(void)
+{
+    use();
+    load_guest();
+    standin_fail("cudaGetSymbolAddress", 1, cudaErrorInsufficientDriver);
+    OK(cuonce_ensure(&plain));
+    const uint64_t calls = standin_calls(NULL);
+    OK(cuonce_ensure(&plain));
+    CHECK(standin_failed() && standin_calls(NULL) == calls + 1);
+    const struct guest *const guest = plugin_exports(handle);
+    OK(guest->ensure());
+    check_guest();
+}
+
 static int pause_inside(void)
 {
     raise_flag(&inside);
@@ -226,6 +240,7 @@ static const struct scenario scenarios[] = {
     {"a half-loaded binary fails only its own calls", BOTH, half_loaded_here},
     {"a binary half loaded by another thread holds nobody up", BOTH, half_loaded_elsewhere},
     {"a binary for another GPU fails only its own calls", BOTH, alien_fails_alone},
+    {"a guest whose runtime is too new slows nobody", STANDIN, old_driver_for_guest},
     {"loading does not wait for a fill", BOTH, load_during_fill},
     {"a binary stays loaded while its lookup runs", STANDIN, unload_during_lookup},
     {"unloading waits for a copy under way", STANDIN, unload_during_copy},

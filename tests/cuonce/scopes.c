@@ -281,17 +281,34 @@ static void short_lived_streams(void)
     const unsigned char *const out = read_in_scope(stream, LONG_RUN / 4);
     CUDA(cudaStreamDestroy(stream));
     const long objects = standin_calls ? standin_live_objects() : 0;
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < 1000; i++) {
         cuonce_scope scope;
         stream = new_stream();
         OK(cuonce_begin(&scope, &scoped, stream));
         OK(cuonce_end(&scope));
         CUDA(cudaStreamDestroy(stream));
     }
-    CHECK(!standin_calls || standin_live_objects() <= objects + 64);
+    CHECK(!standin_calls || standin_live_objects() <= objects + 256);
     CHECK(got_gain(read_with(9, last, 0), 9, last));
     CUDA(cudaDeviceSynchronize());
     CHECK(got_gain(out, 7, last));
+}
+
+static void many_streams(void)
+{
+    cudaStream_t streams[200];
+    uint64_t slow_begins = 0;
+    for (int round = 0; round < 2; round++) {
+        slow_begins = standin_calls("cuStreamGetCtx");
+        for (int i = 0; i < 200; i++) {
+            cuonce_scope scope;
+            if (round == 0)
+                streams[i] = new_stream();
+            OK(cuonce_begin(&scope, &scoped, streams[i]));
+            OK(cuonce_end(&scope));
+        }
+    }
+    CHECK(standin_calls("cuStreamGetCtx") == slow_begins);
 }
 
 static void captures(void)
@@ -413,6 +430,7 @@ static const struct scenario scenarios[] = {
     {"misuse returns a status", BOTH, misuse},
     {"streams may be destroyed after their scopes, and leave little behind", BOTH,
      short_lived_streams},
+    {"200 streams in turn all keep their lanes", STANDIN, many_streams},
     {"scopes and captures", BOTH, captures},
     {"a change leaves another thread's capture intact", BOTH, beside_a_capture},
     {"stream 0 follows the caller's default stream", BOTH, per_thread_stream},

@@ -98,6 +98,7 @@ static void one_tolerance_a_call()
 }
 
 static const scenario scenarios[] = {
+    {"er_const_init knows its caller in any file", BOTH, users_kernel},
     {"a user's kernel reads the constants, after a set and after a reset", BOTH, users_kernel},
     {"a tolerance outside (0, 1) is refused", HOST, bad_tolerances},
     {"beside sets, each host call sees one tolerance", HOST, one_tolerance_a_call},

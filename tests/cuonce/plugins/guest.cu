@@ -4,9 +4,11 @@
 CUONCE_DECLARE(int, extra);
 CUONCE_DECLARE(int, extra_per_context);
 
+static int loaded;
+
 static int fill_extra(void *value, size_t, void *)
 {
-    *static_cast<int *>(value) = GUEST_EXTRA;
+    *static_cast<int *>(value) = loaded ? GUEST_EXTRA : -1;
     return 0;
 }
 
@@ -41,6 +43,7 @@ __attribute__((constructor)) static void loading()
 {
     if (guest_is_loading)
         guest_is_loading(ensure);
+    loaded = 1;
 }
 
 PROBE(weights)

@@ -21,6 +21,9 @@ extern "C" {
 #endif
 /* Where the host defines it, a guest calls it while loading, before CUDA registers its file. */
 EXPORTED __attribute__((weak)) void guest_is_loading(cuonce_status (*ensure)(void));
+
+/* libeager: linked to its host, it has started CUDA before main. */
+EXPORTED cuonce_status eager_use(void);
 #ifdef __cplusplus
 }
 #endif
