@@ -15,6 +15,17 @@ extern "C++" {
 namespace cuonce_detail
 {
 
+/* nvcc mangles a typedef of std::remove_cv_t of an array, where gcc has that built in. */
+template <class T> struct unqualified {
+    using is = T;
+};
+template <class T> struct unqualified<const T> : unqualified<T> {
+};
+template <class T> struct unqualified<volatile T> : unqualified<T> {
+};
+template <class T> struct unqualified<const volatile T> : unqualified<T> {
+};
+
 /* What a declared name is outside .cu files. It has the constant's size, and no value. */
 template <class T, cuonce_constant *Record> struct handle {
     unsigned char room[sizeof(T)];
@@ -50,7 +61,7 @@ inline void call_release(cuonce_release_fn *release, void *value, int alive, voi
         release(value, alive, arg);
 }
 
-constexpr const void *address(const volatile void *object)
+constexpr const void *address(const volatile void *object) noexcept
 {
     return const_cast<const void *>(object);
 }
@@ -61,6 +72,12 @@ template <class Named> const typename Named::type &value(const cuonce_binary *ca
     alignas(type) static unsigned char zeros[sizeof(type)];
     return *static_cast<const type *>(cuonce_value_from(Named::record(), zeros, caller));
 }
+
+#if defined(__clang__) && defined(__CUDA__)
+/* clang checks a kernel's calls in its host pass too. */
+template <class Named>
+__attribute__((device)) const typename Named::type &value(const cuonce_binary *);
+#endif
 
 template <class Named, class T> T *sized(T *pointer)
 {
@@ -85,7 +102,7 @@ template <class Named, class T> T *sized(T *pointer)
                   "cuonce: the type cannot be copied as bytes")
 #define CUONCE_INITIAL_(type, object, ...) static constexpr type object = __VA_ARGS__
 
-#define CUONCE_TYPE_(type) ::std::remove_cv_t<__typeof__(type)>
+#define CUONCE_TYPE_(type) typename ::cuonce_detail::unqualified<__typeof__(type)>::is
 
 /* A record with one field that is not constant would be initialised late, over its links. So the
    user's expressions go in functions. */

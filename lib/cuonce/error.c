@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#undef cuonce_fail
+#undef cuonce_blame_constant
+
 enum { MESSAGE_SIZE = 1024 };
 
 static _Thread_local char message[MESSAGE_SIZE];

@@ -30,6 +30,21 @@ INTERNAL cuonce_status cuonce_blame(cuonce_status status, const char *format, ..
 INTERNAL cuonce_status cuonce_blame_constant(cuonce_status status, const cuonce_constant *constant,
                                              const char *file);
 
+/* The analyser sees one file at a time, and must be told that these return their first argument. */
+#ifdef __clang_analyzer__
+#define cuonce_fail(status, ...)            \
+    __extension__({                         \
+        (cuonce_fail)(status, __VA_ARGS__); \
+        status;                             \
+    })
+#define cuonce_blame_constant(status, ...)           \
+    __extension__({                                  \
+        const cuonce_status same_ = (status);        \
+        (cuonce_blame_constant)(same_, __VA_ARGS__); \
+        same_;                                       \
+    })
+#endif
+
 /* Zeroed memory for free(). On failure: null, and the message for CUONCE_NO_MEMORY. */
 INTERNAL void *cuonce_allocate(size_t size, size_t align);
 #define NEW(type) ((type *)cuonce_allocate(sizeof(type), _Alignof(type)))

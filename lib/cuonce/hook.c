@@ -30,7 +30,8 @@ cuonce_status cuonce_blame_group(cuonce_status status, const struct cuonce_call 
 {
     static const char named[] = "constant '";
     if (status != CUONCE_OK && strncmp(cuonce_error_message(), named, sizeof named - 1) != 0)
-        cuonce_blame(status, "group '%s'", group->name);
+        cuonce_blame(status, "group '%s'",
+                     group->name); // NOLINT(*NullDereference): it was admitted
     return cuonce_blame_device(status, call);
 }
 

@@ -4,6 +4,7 @@
 static const char above[] =
     "a static object above the #include gets values or an error, never zeros";
 static void use_before_main() noexcept;
+// NOLINTNEXTLINE(cert-err58-cpp,bugprone-throwing-static-initialization): it is C
 static const bool used_before_main = in_scenario(above) && (use_before_main(), true);
 
 #include "fixture/fixture.h"

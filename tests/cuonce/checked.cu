@@ -21,7 +21,7 @@ static __global__ void read_one(int which, float *out)
 {
     *out = which == 0   ? 2 * scale
            : which == 1 ? static_cast<float>(grid[1][0])
-           : which == 2 ? static_cast<float>(CUONCE_VALUE(settings).word[1] / 2)
+           : which == 2 ? static_cast<float>(CUONCE_VALUE(settings).word[1] - 3)
            : which == 3 ? 2 * CUONCE_VALUE(scale)
                         : static_cast<float>(CUONCE_VALUE(adopted) + 3);
 }
@@ -72,7 +72,7 @@ static void marks_are_sent()
     CHECK(standin_calls("cuMemcpyHtoDAsync") == 8 && CUONCE_VALUE(grid)[1][1] == 4);
 }
 
-static const scenario scenarios[] = {
+static constexpr scenario scenarios[] = {
     {"each copy's mark goes with it", STANDIN, marks_are_sent},
     {"reads pass after the hook, and stop again after a reset", REAL, after_a_reset},
     {"a scalar's bare name stops", REAL, [] { stops(0, "'scale'"); }},

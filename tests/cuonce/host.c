@@ -333,8 +333,8 @@ static void bad_arguments(void)
     GIVES(CUONCE_MISUSE, cuonce_report(full));
     SAYS("cannot write");
     fclose(full);
-    CHECK(strcmp(cuonce_status_name((cuonce_status)99), "unknown status") ==
-          0); // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
+    CHECK(strcmp(cuonce_status_name((cuonce_status)99), "unknown status") == 0);
     CHECK(strcmp(cuonce_status_name(CUONCE_MISMATCH), "CUONCE_MISMATCH") == 0);
 }
 

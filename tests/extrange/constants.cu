@@ -97,7 +97,7 @@ static void one_tolerance_a_call()
     in_threads(5, set_or_sum);
 }
 
-static const scenario scenarios[] = {
+static constexpr scenario scenarios[] = {
     {"er_const_init knows its caller in any file", BOTH, users_kernel},
     {"a user's kernel reads the constants, after a set and after a reset", BOTH, users_kernel},
     {"a tolerance outside (0, 1) is refused", HOST, bad_tolerances},

@@ -119,7 +119,9 @@ int enter(const char *function)
     const char *const visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible && !*visible)
         return cudaErrorNoDevice;
-    if (failure.countdown > 0 && matches(failure.function, function) && --failure.countdown == 0) {
+    if (failure.countdown == 0 || !matches(failure.function, function))
+        return 0;
+    if (--failure.countdown == 0) {
         failure.fired = true;
         return failure.error;
     }

@@ -103,7 +103,7 @@ struct CUstream_st {
 };
 extern struct CUstream_st streams[4096];
 extern size_t streams_used;
-int resolve(CUstream *stream); /* gives a default stream's real handle */
+int resolve(CUstream *handle); /* gives a default stream's real handle */
 int create_stream(CUstream *stream, unsigned flags);
 int destroy_stream(CUstream stream);
 int stream_id(CUstream stream, unsigned long long *id);

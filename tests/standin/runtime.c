@@ -91,7 +91,7 @@ cudaError_t cudaGetDevice(int *device) PLAIN((*device = current ? current->devic
 cudaError_t cudaGetDeviceCount(int *count) PLAIN((*count = STANDIN_DEVICES, 0))
 cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned cudaVersion,
         unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus)
-    PLAIN(((void)cudaVersion, (void)flags, (void)driverStatus, *funcPtr = driver_function(symbol), 0))
+    PLAIN(((void)cudaVersion, (void)flags, driverStatus ? *driverStatus = cudaDriverEntryPointSuccess : 0, *funcPtr = driver_function(symbol), 0))
 cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
     IN_CONTEXT(symbol_address(current, devPtr, symbol))
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) PLAIN((free(graph), 0))
