@@ -2,7 +2,6 @@
    in a child, and this process calls the library only after the last of them. */
 #include "array_cases.h"
 
-#include "tests/support/gpu.h"
 #include "tests/support/tap.h"
 
 #include <fenv.h>
@@ -214,10 +213,7 @@ static void test_backend(const char *backend)
 
 static void test_without_gpu(void)
 {
-    if (!why_no_gpu()) {
-        tap_skip("the er_cuda_ calls without a GPU", "there is one");
-        return;
-    }
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     er_t numbers[2] = {{1, 0}, {1, 0}};
     for (enum operation operation = FROM_DOUBLE; operation < OPERATIONS; operation++) {
         const struct call call = {operation, &numbers[0], &numbers[1], &numbers[1], 1};

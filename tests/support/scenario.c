@@ -109,8 +109,12 @@ bool flag_is_up(const int *flag)
     return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
 }
 
+/* A thread may be cancelled here, but not in the sleep: ThreadSanitizer would lose track of it. */
 void await_flag(const int *flag)
 {
-    while (!flag_is_up(flag))
+    for (int state; !flag_is_up(flag); pthread_testcancel()) {
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
         usleep(200);
+        pthread_setcancelstate(state, &state);
+    }
 }
