@@ -181,6 +181,6 @@ int main(void)
            cuonce_upload_count(&er_constants), cuonce_upload_count(&er_tolerance));
     printf("%d threads, %zu values: %.1f ms with first use, then %.1f ms\n", THREADS,
            THREADS * share, 1e3 * seconds[0], 1e3 * seconds[1]);
-    printf("rate: %.3g million values/s\n", 1e-6 * THREADS * (double)share / seconds[1]);
+    printf("rate: %.3g million values/s\n", 1e-6 * (double)(THREADS * share) / seconds[1]);
     return 0;
 }
