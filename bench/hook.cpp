@@ -74,7 +74,7 @@ static void once_ready(int threads)
         void *object;
         check(cuonce_instance(&singleton, &object));
     });
-    race(threads, 9, {&id, &device, &call_once, &map, &hook, &large, &instance});
+    race(threads, 21, {&id, &device, &call_once, &map, &hook, &large, &instance});
     for (const contender *ours : {&hook, &large, &instance}) {
         const std::string name = ours->name;
         bench_at_most((name + " / cuCtxGetId").c_str(), ours->nanoseconds / id.nanoseconds, 1.4);

@@ -76,7 +76,10 @@ template <class Named> const typename Named::type &value(const cuonce_binary *ca
 #if defined(__clang__) && defined(__CUDA__)
 /* clang checks a kernel's calls in its host pass too. */
 template <class Named>
-__attribute__((device)) const typename Named::type &value(const cuonce_binary *);
+__attribute__((device)) const typename Named::type &value(const cuonce_binary *)
+{
+    __builtin_trap();
+}
 #endif
 
 template <class Named, class T> T *sized(T *pointer)

@@ -19,6 +19,7 @@ struct cuonce_call cuonce_call_begin(const cuonce_binary *caller)
 
 void cuonce_call_end(struct cuonce_call *call)
 {
+    cuonce_stop_leading(&call->lead);
     const bool restore = call->relaxed && !cuonce_forked;
     cuonce_unlock();
     cuonce_unpin(call->pins);

@@ -5,12 +5,13 @@
 #ifndef CUONCE_LIB_CALL_H
 #define CUONCE_LIB_CALL_H
 
-#include "gpu.h"
+#include "lead.h"
 #include "registry.h"
 
 struct cuonce_call {
     const cuonce_binary *caller;
     struct cuonce_pin *pins;
+    struct cuonce_lead lead;
     int cancel_state;
     bool passed_over; /* it left some binary's records for a later call */
     bool relaxed;

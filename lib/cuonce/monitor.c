@@ -1,16 +1,18 @@
 #include "monitor.h"
 
-#include <pthread.h>
-
 /* A running thread may take a claim ahead of a sleeping one, which saves a wake-up and keeps one
    stream's work together. After this many times the claim is handed over. */
 enum { PATIENCE = 64 };
+
+/* Meanwhile the sleeper looks for itself, this often, instead of being woken in vain each time. */
+enum { POLL_NANOSECONDS = 250000 };
 
 struct waiter {
     struct waiter *next;
     const uint64_t *word;
     uint64_t thread;
     unsigned passed_over;
+    bool polling;
     pthread_cond_t wake;
 };
 
@@ -64,6 +66,32 @@ static bool leads_back_here(const uint64_t *word)
     return true;
 }
 
+struct timespec cuonce_deadline(long nanoseconds)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    nanoseconds += time.tv_nsec;
+    return (struct timespec){time.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
+bool cuonce_sleep(pthread_cond_t *condition, struct timespec deadline)
+{
+    return pthread_cond_timedwait(condition, &mutex, &deadline) == 0;
+}
+
+/* It polls for as long as the claim keeps changing hands. */
+static void doze(struct waiter *self)
+{
+    const unsigned passed_over = self->passed_over;
+    if (self->polling)
+        cuonce_sleep(&self->wake, cuonce_deadline(POLL_NANOSECONDS));
+    else
+        pthread_cond_wait(
+            &self->wake,
+            &mutex); // NOLINT(*-con36-c,*-con54-cpp,*spuriously-wake-up*): the caller loops
+    self->polling = self->passed_over != passed_over;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): another thread may write it
 bool cuonce_await(uint64_t *word)
 {
@@ -72,7 +100,7 @@ bool cuonce_await(uint64_t *word)
     if (owner_of(word) == cuonce_thread())
         return false;
 
-    struct waiter self = {NULL, word, this_thread, 0, PTHREAD_COND_INITIALIZER};
+    struct waiter self = {NULL, word, this_thread, 0, false, PTHREAD_COND_INITIALIZER};
     struct waiter **link = &waiters;
     while (*link)
         link = &(*link)->next;
@@ -82,7 +110,7 @@ bool cuonce_await(uint64_t *word)
     while (!available && !leads_back_here(word)) {
         available = owner_of(word) == 0;
         if (!available)
-            pthread_cond_wait(&self.wake, &mutex);
+            doze(&self);
         available = available || owner_of(word) == this_thread;
     }
 
@@ -105,8 +133,9 @@ bool cuonce_claim(uint64_t *word)
 void cuonce_unclaim(uint64_t *word)
 {
     struct waiter *const next = first_waiting_for(word);
-    STORE(*word, next && ++next->passed_over > PATIENCE ? next->thread : 0, RELAXED);
-    if (next)
+    const bool hand_over = next && ++next->passed_over > PATIENCE;
+    STORE(*word, hand_over ? next->thread : 0, RELAXED);
+    if (next && (hand_over || !next->polling))
         pthread_cond_signal(&next->wake);
 }
 

@@ -9,6 +9,9 @@
 
 #include "error.h"
 
+#include <pthread.h>
+#include <time.h>
+
 /* The records are plain structs, shared with C++, so their atomics are the compiler's. */
 #define LOAD(word, order) __atomic_load_n(&(word), __ATOMIC_##order)
 #define STORE(word, value, order) __atomic_store_n(&(word), value, __ATOMIC_##order)
@@ -45,6 +48,10 @@ INTERNAL void cuonce_unclaim_at(uint64_t *const *word);
 
 /* After a word has been cleared without the mutex. */
 INTERNAL void cuonce_wake(const uint64_t *word);
+
+/* Waits for a signal, and is false if the deadline comes first. */
+INTERNAL bool cuonce_sleep(pthread_cond_t *condition, struct timespec deadline);
+INTERNAL struct timespec cuonce_deadline(long nanoseconds);
 
 /* In a forked child: claims of the threads left behind become free. */
 INTERNAL void cuonce_forget_other_threads(void);

@@ -5,6 +5,9 @@
 cuonce_status cuonce_arrive(struct cuonce_call *call, const cuonce_group *group)
 {
     TRY(cuonce_admit(call, group));
+    const struct cuonce_site *const site = UNLOCKED(cuonce_resident_here(&group->own.places));
+    if (!site || site->settled_epoch != group->own.epoch)
+        cuonce_lead_or_follow(&call->lead, group);
     const cuonce_status status =
         group->binary->own.leaving || (call->caller && call->caller->own.leaving)
             ? cuonce_fail(CUONCE_TOO_LATE, "the program or library is unloading; finish with the "
@@ -13,8 +16,7 @@ cuonce_status cuonce_arrive(struct cuonce_call *call, const cuonce_group *group)
     return status == CUONCE_OK ? status : cuonce_blame(status, "group '%s'", group->name);
 }
 
-/* Threads may look the same copy up side by side. To wait for each other could deadlock: a
-   lookup may need the loader's lock, which a thread that calls from a constructor holds. */
+/* Threads may look the same copy up side by side; lead.h says why. */
 static cuonce_status locate_copy(struct cuonce_call *call, struct cuonce_site *site,
                                  cuonce_copy *copy)
 {
@@ -140,5 +142,6 @@ cuonce_status cuonce_settle(struct cuonce_call *call, struct cuonce_site *site)
     TRY(cuonce_send_first(site));
     if (!call->passed_over && epoch > site->settled_epoch)
         site->settled_epoch = epoch;
+    cuonce_stop_leading(&call->lead);
     return CUONCE_OK;
 }

@@ -266,14 +266,18 @@ static void never_torn(void)
     in_threads(4, set_or_get);
 }
 
+static int pause_first_time(void)
+{
+    return left_maker.runs == 1 ? pause_inside() : 0;
+}
+
 static void cancelled(void)
 {
-    left_maker.act = pause_inside;
+    left_maker.act = pause_first_time;
     const pthread_t filler = spawn(prepare_first);
     await_flag(&inside);
     const pthread_t waiter = spawn(prepare_first);
     linger();
-    left_maker.act = NULL;
     CHECK(pthread_cancel(waiter) == 0 && pthread_cancel(filler) == 0);
     join(filler);
     join(waiter);

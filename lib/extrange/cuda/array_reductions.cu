@@ -71,11 +71,12 @@ static __device__ __forceinline__ bool try_product(const er_t (&terms)[PER_LANE]
     uint64_t reach = 0;
     for (const er_t &term : terms)
         reach |= static_cast<uint64_t>(term.exp) + ERI_FACTOR_REACH;
+    const double frac =
+        fold([&](int j) { return terms[j].frac; }, [](double a, double b) { return a * b; });
     if (__any_sync(ALL_LANES, reach >= 2 * ERI_FACTOR_REACH))
         return false;
-    const er_t raw = fold([&](int j) { return terms[j]; },
-                          [](er_t a, er_t b) { return eri_make(a.frac * b.frac, a.exp + b.exp); });
-    result = eri_normalize(raw.frac, raw.exp);
+    result = eri_normalize(frac, fold([&](int j) { return terms[j].exp; },
+                                      [](int64_t a, int64_t b) { return a + b; }));
     return true;
 }
 
