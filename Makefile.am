@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
 AM_CXXFLAGS = -std=c++17 -pthread -fvisibility=hidden $(filter-out %-prototypes,$(WARNINGS))
 
 # Programs run from the build tree. With new tags LD_LIBRARY_PATH can select the stand-in runtime.
-AM_LDFLAGS = -no-install -Wl,--enable-new-dtags
+AM_LDFLAGS = -no-install -Wl,--enable-new-dtags $(addprefix -R,$(CUDA_LIBDIR))
 LIBRARY_LDFLAGS = -no-undefined -Wl,--enable-new-dtags
 
 lib_LTLIBRARIES =

@@ -18,6 +18,14 @@ needs_no_cxx() {
         ! grep -E 'libstdc\+\+|libcuda\.|libmpfr| _Z|__cxa_guard|__gxx' "$scratch/needs"
 }
 
+# By its own run path: on a machine where ldconfig knows the toolkit, running it proves nothing.
+finds_cudart() {
+    for folder in $(readelf -d ".libs/lib$1.so" | sed -n 's/.*(RUNPATH).*\[\(.*\)\]/\1/p' | tr : ' '); do
+        [ ! -f "$folder/libcudart.so" ] || return 0
+    done
+    return 1
+}
+
 # A static library's other symbols are hidden, and so stay inside whatever links it.
 hides_the_rest() {
     listed "$1" >"$scratch/listed"
@@ -48,6 +56,7 @@ for name in $libraries; do
     if [ -f ".libs/lib$name.so" ]; then
         check "lib$name.so exports its list, with versions" exports_its_list "$name"
         check "lib$name.so needs no libstdc++, libcuda or MPFR" needs_no_cxx "$name"
+        [ -z "$NVCC" ] || check "lib$name.so finds the CUDA runtime" finds_cudart "$name"
     fi
     [ ! -f ".libs/lib$name.a" ] || check "lib$name.a hides all else" hides_the_rest "$name"
 done
