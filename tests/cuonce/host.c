@@ -97,6 +97,20 @@ static void together(void)
     CHECK(init_maker.runs == 1 && left_maker.runs == 1);
 }
 
+/* The flag orders nothing, so under ThreadSanitizer the library's own ordering has to. */
+static void fill_or_read(int index)
+{
+    while (index == 1 && !__atomic_load_n(&inside, __ATOMIC_RELAXED))
+        usleep(200);
+    CHECK(CUONCE_VALUE(right) == 2);
+    __atomic_store_n(&inside, 1, __ATOMIC_RELAXED);
+}
+
+static void published(void)
+{
+    in_threads(2, fill_or_read);
+}
+
 static void failed_fill(void)
 {
     int out = -1;
@@ -375,6 +389,7 @@ static void was_set_early(void)
 static const struct scenario scenarios[] = {
     {"values fill on demand, after the init", HOST, on_demand},
     {"16 threads share one init and one fill", HOST, together},
+    {"a value that one thread filled is whole for another", HOST, published},
     {"a failed fill gives zeros and a message, and is retried", HOST, failed_fill},
     {"a failed init stops the fills, and is retried", HOST, failed_init},
     {"an init may read fixed values and set others", HOST, init_sets},
