@@ -82,9 +82,9 @@ INTERNAL bool cuonce_thread_has_context(void);
 static inline uint64_t cuonce_context_id(void)
 {
     unsigned long long id;
-    if (__builtin_expect(!cuonce_get_context_id, 0) && !cuonce_thread_has_context())
+    if (RARELY(!cuonce_get_context_id) && !cuonce_thread_has_context())
         return 0;
-    return cuonce_get_context_id(NULL, &id) == 0 ? id + 1 : 0;
+    return RARELY(cuonce_get_context_id(NULL, &id) != 0) ? 0 : id + 1;
 }
 
 #endif

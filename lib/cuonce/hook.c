@@ -35,8 +35,8 @@ cuonce_status cuonce_blame_group(cuonce_status status, const struct cuonce_call 
     return cuonce_blame_device(status, call);
 }
 
-__attribute__((noinline)) static cuonce_status ensure_slowly(cuonce_group *group,
-                                                             const cuonce_binary *caller)
+__attribute__((cold, noinline)) static cuonce_status ensure_slowly(cuonce_group *group,
+                                                                   const cuonce_binary *caller)
 {
     VISITING_CALL(call, caller);
     TRY(cuonce_arrive(&call, group));

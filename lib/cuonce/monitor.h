@@ -16,6 +16,8 @@
 #define LOAD(word, order) __atomic_load_n(&(word), __ATOMIC_##order)
 #define STORE(word, value, order) __atomic_store_n(&(word), value, __ATOMIC_##order)
 
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 /* Runs `function` on the variable's address when its block ends, also by exception or cancellation.
  */
 #define CLEANUP(function) __attribute__((cleanup(function)))

@@ -26,10 +26,10 @@ struct cuonce_place {
 static inline const struct cuonce_place *cuonce_place_here(const struct cuonce_places *places)
 {
     const uint64_t id = cuonce_context_id();
-    if (id == 0)
+    if (RARELY(id == 0))
         return NULL;
     const struct cuonce_place *place = LOAD(places->buckets[id % BUCKETS(places)], ACQUIRE);
-    while (place && LOAD(place->id, ACQUIRE) != id)
+    while (place && RARELY(LOAD(place->id, ACQUIRE) != id))
         place = place->next;
     return place;
 }

@@ -8,8 +8,11 @@
 /* Whether a site that has been published serves this caller. No mutex needed. */
 static inline bool cuonce_serves(const struct cuonce_site *site, const cuonce_binary *caller)
 {
-    return !caller || (LOAD(caller->own.linked, RELAXED) &&
-                       !(LOAD(site->refusals, RELAXED) && LOAD(caller->own.refused, RELAXED)));
+    if (RARELY(!caller))
+        return true;
+    if (RARELY(LOAD(site->refusals, RELAXED)) && LOAD(caller->own.refused, RELAXED))
+        return false;
+    return LOAD(caller->own.linked, RELAXED);
 }
 
 /* cuonce_admit, and a visit that creates a context if need be. */

@@ -73,7 +73,7 @@ static cuonce_status check_singleton(const cuonce_singleton *singleton)
                              : cuonce_fail(CUONCE_MISUSE, "the singleton has no create function");
 }
 
-__attribute__((noinline)) static cuonce_status
+__attribute__((cold, noinline)) static cuonce_status
 instance_slowly(cuonce_singleton *singleton, void **object, const cuonce_binary *caller)
 {
     VISITING_CALL(call, caller);
@@ -91,7 +91,7 @@ cuonce_status cuonce_instance_from(cuonce_singleton *singleton, void **object,
 {
     const struct instance *const instance =
         singleton ? cuonce_resident_here(&singleton->own.places) : NULL;
-    if (__builtin_expect(!instance || !LOAD(instance->made, ACQUIRE), 0))
+    if (RARELY(!instance || !LOAD(instance->made, ACQUIRE)))
         return instance_slowly(singleton, object, caller);
     if (object)
         *object = instance->object;

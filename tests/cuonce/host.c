@@ -176,6 +176,35 @@ static void odd_linking(void)
     GIVES(CUONCE_MISUSE, cuonce_ensure(&copy)), SAYS("-Bsymbolic");
 }
 
+/* Records are linked by hand here, as ThreadSanitizer does not look inside dlopen. */
+static void link_or_report(int index)
+{
+    static const cuonce_file file = {
+        .version = CUONCE_RECORD_VERSION, .name = "late.cu", .binary = CUONCE_CALLER};
+    static cuonce_copy copies[4000];
+    FILE *const sink = fopen("/dev/null", "w");
+    CHECK(sink);
+    for (size_t i = 0; index == 0 && i < sizeof copies / sizeof *copies; i++) {
+        copies[i] = (cuonce_copy){.version = CUONCE_RECORD_VERSION,
+                                  .constant = &right_cuonce,
+                                  .file = &file,
+                                  .symbol = &copies[i]};
+        cuonce_link_copy(&copies[i]);
+    }
+    for (int round = 0; index > 0 && round < 200; round++)
+        OK(cuonce_report(sink));
+    fclose(sink);
+}
+
+static void lists_stay_whole(void)
+{
+    int count = 0;
+    in_threads(4, link_or_report);
+    for (const cuonce_copy *copy = right_cuonce.own.copies; copy; copy = copy->own.next)
+        count++;
+    CHECK(count == 4000);
+}
+
 static int peek_left(void)
 {
     (void)CUONCE_VALUE(left);
@@ -395,6 +424,7 @@ static const struct scenario scenarios[] = {
     {"an init may read fixed values and set others", HOST, init_sets},
     {"an init does not undo an earlier set", HOST, set_before_init},
     {"a record may be linked twice, but must be linked", HOST, odd_linking},
+    {"the lists stay whole while records are linked", HOST, lists_stay_whole},
     {"a fill that was given zeros has failed", HOST, zeros_are_not_kept},
     {"a fill may use other groups, and not its own hook", HOST, own_hook},
     {"a cycle of fills is refused", HOST, cycle},

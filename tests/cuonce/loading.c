@@ -197,26 +197,6 @@ static void unload_during_copy(void)
     use();
 }
 
-/* The report walks every list, which gives ThreadSanitizer its chance. */
-static void load_or_report(int index)
-{
-    FILE *const sink = fopen("/dev/null", "w");
-    CHECK(sink);
-    for (int round = 0; index == 0 && round < 200; round++)
-        CHECK(dlclose(load_plugin("guest")) == 0);
-    if (index == 0)
-        raise_flag(&finished);
-    while (!flag_is_up(&finished))
-        OK(cuonce_report(sink));
-    fclose(sink);
-}
-
-static void lists_stay_whole(void)
-{
-    in_threads(2, load_or_report);
-    use();
-}
-
 static const unsigned loner_weights[3] = {1, 2, 3};
 
 static void same_names(void)
@@ -264,7 +244,7 @@ static const struct scenario scenarios[] = {
     {"loading does not wait for a fill", BOTH, load_during_fill},
     {"a binary stays loaded while its lookup runs", STANDIN, unload_during_lookup},
     {"unloading waits for a copy under way", STANDIN, unload_during_copy},
-    {"the lists stay whole while binaries come and go", STANDIN, lists_stay_whole},
+
     {"two libraries may use the same names", BOTH, same_names},
     {"unloading releases objects of live and dead contexts", BOTH, unload_after_reset},
     {earliest, BOTH, use},
