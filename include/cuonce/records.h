@@ -37,7 +37,6 @@ struct cuonce_binary {
         uint32_t refused; /* a device has refused one of its copies */
         uint32_t leaving;
         void (*unlink)(struct cuonce_binary *binary);
-        struct cuonce_binary *next;
         const char *path; /* null for the program, which never unloads */
         uint64_t serial;
         void *spare[4];

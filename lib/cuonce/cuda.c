@@ -208,10 +208,10 @@ static void restore_mode(int mode)
 /* ---- Symbols and copies ---- */
 
 static cuonce_status locate(const cuonce_file *file, const void *symbol, void **address,
-                            enum gpu_lookup *outcome)
+                            bool *refused)
 {
     int error = file->locate(symbol, address);
-    *outcome = error ? GPU_NOT_YET : GPU_FOUND;
+    *refused = false;
     if (error == cudaErrorInvalidSymbol) {
         const int anchor_error = file->locate(file->anchor, address);
         if (anchor_error == cudaErrorInvalidSymbol)
@@ -222,8 +222,7 @@ static cuonce_status locate(const cuonce_file *file, const void *symbol, void **
         /* The file may have been registered between the two lookups. */
         error = anchor_error ? anchor_error : file->locate(symbol, address);
     }
-    if (error && cuonce_cuda_meaning(error)->refusal)
-        *outcome = GPU_REFUSED;
+    *refused = error && cuonce_cuda_meaning(error)->refusal;
     return explain("cudaGetSymbolAddress", error);
 }
 

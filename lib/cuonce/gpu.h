@@ -25,12 +25,6 @@ struct gpu_description {
     char device[128];            /* its number, name and capability */
 };
 
-enum gpu_lookup {
-    GPU_FOUND,
-    GPU_NOT_YET, /* a later try may succeed */
-    GPU_REFUSED  /* this device will never have the symbol */
-};
-
 /* A failure sets the message to CUDA's error and its likely cure. */
 struct cuonce_gpu {
     /* Gives the current context. If there is none it takes the runtime's, which it creates only if
@@ -49,8 +43,9 @@ struct cuonce_gpu {
     cuonce_status (*relax)(int *mode);
     void (*restore_mode)(int mode);
 
+    /* *refused tells a failure that is for good from one that a later try may not meet. */
     cuonce_status (*locate)(const cuonce_file *file, const void *symbol, void **address,
-                            enum gpu_lookup *outcome);
+                            bool *refused);
     cuonce_status (*write)(void *address, const void *bytes, size_t size, cuonce_stream stream);
     cuonce_status (*read)(void *bytes, const void *address, size_t size, cuonce_stream stream);
     cuonce_status (*wait_for_context)(void);

@@ -13,7 +13,6 @@ struct cuonce_pin {
 };
 
 cuonce_group *cuonce_groups;
-static cuonce_binary *binaries;
 
 static const char *path_of(const cuonce_binary *binary)
 {
@@ -37,8 +36,6 @@ void cuonce_lock_for_linking(cuonce_binary *binary, void (*unlink)(cuonce_binary
     binary->own.unlink = unlink;
     binary->own.path = path;
     binary->own.serial = ++last_serial;
-    binary->own.next = binaries;
-    binaries = binary;
 }
 
 #define REMOVE_IF(list, condition)                                              \
@@ -51,7 +48,6 @@ void cuonce_lock_for_linking(cuonce_binary *binary, void (*unlink)(cuonce_binary
 
 void cuonce_unregister(const cuonce_binary *binary)
 {
-    REMOVE_IF(binaries, record == binary)
     REMOVE_IF(cuonce_groups, record->binary == binary)
     for (cuonce_group *group = cuonce_groups; group; group = group->own.next) {
         REMOVE_IF(group->own.inits, record->binary == binary)

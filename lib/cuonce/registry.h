@@ -7,10 +7,10 @@
 
 INTERNAL extern cuonce_group *cuonce_groups;
 
-/* Adds a binary at its first record. It takes the mutex, and leaves it held. */
+/* Notes a binary at its first record. It takes the mutex, and leaves it held. */
 INTERNAL void cuonce_lock_for_linking(cuonce_binary *binary, void (*unlink)(cuonce_binary *));
 
-/* Takes a binary and its records off every list. Their own links stay, for a thread that is
+/* Takes a binary's records off every list. Their own links stay, for a thread that is
    walking them while the process exits. */
 INTERNAL void cuonce_unregister(const cuonce_binary *binary);
 

@@ -23,14 +23,14 @@ static cuonce_status locate_copy(struct cuonce_call *call, struct cuonce_site *s
     cuonce_binary *const binary = copy->file->binary;
     const bool own = binary == call->caller;
     void *address = NULL, *mark = NULL;
-    enum gpu_lookup outcome;
+    bool refused;
     cuonce_mute(!own);
-    cuonce_status status = GPU(locate, copy->file, copy->symbol, &address, &outcome);
+    cuonce_status status = GPU(locate, copy->file, copy->symbol, &address, &refused);
     if (status == CUONCE_OK && copy->mark)
-        status = GPU(locate, copy->file, copy->mark, &mark, &outcome);
+        status = GPU(locate, copy->file, copy->mark, &mark, &refused);
     cuonce_mute(false);
 
-    if (status == CUONCE_OK || outcome == GPU_REFUSED) {
+    if (status == CUONCE_OK || refused) {
         struct cuonce_target *const target = cuonce_need_target(site, copy);
         if (!target)
             return CUONCE_NO_MEMORY;

@@ -253,9 +253,7 @@ cuonce_status cuonce_refresh_and_wait(struct cuonce_site *site)
 {
     CLEANUP(cuonce_unclaim_at) uint64_t *const claim = cuonce_claim_sending(site);
     TRY(refresh(site, NULL));
-    TRY(cuonce_wait_for_writes(site));
-    site->in_flight = false;
-    return CUONCE_OK;
+    return cuonce_wait_for_writes(site);
 }
 
 cuonce_status cuonce_put_in_lane(struct cuonce_lane *lane, struct cuonce_slot *slot,

@@ -6,18 +6,6 @@ static struct CUctx_st primaries[STANDIN_DEVICES], others[256];
 static size_t others_used;
 static unsigned long long last_id;
 
-int standin_live_contexts(void)
-{
-    int count = 0;
-    lock();
-    for (int device = 0; device < STANDIN_DEVICES; device++)
-        count += primaries[device].live;
-    FOR_EACH_LIVE (context, others)
-        count++;
-    unlock();
-    return count;
-}
-
 int get_id(CUcontext context, unsigned long long *id)
 {
     if (context && !context->primary && !context->live)

@@ -39,7 +39,6 @@ STANDIN_API uint64_t standin_calls(const char *function);
 
 /* Streams, events, allocations and references to primary contexts that callers still hold. */
 STANDIN_API long standin_live_objects(void);
-STANDIN_API int standin_live_contexts(void);
 
 /* Fails this thread's nth call from now to `function`, or to any if null, with `error`. */
 STANDIN_API void standin_fail(const char *function, long nth, int error);

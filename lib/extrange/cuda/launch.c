@@ -13,7 +13,8 @@ static cuonce_status blame(const struct eri_batch *batch, cuonce_status status)
                : cuonce_fail(status, "%s: %s", batch->function, cuonce_error_message());
 }
 
-cuonce_status eri_cuda_status(const struct eri_batch *batch, const char *doing, int error)
+/* A failure clears CUDA's last error and sets the message. */
+static cuonce_status explain(const struct eri_batch *batch, const char *doing, int error)
 {
     if (error == cudaSuccess)
         return CUONCE_OK;
@@ -39,7 +40,7 @@ static cuonce_status check_reach(const struct eri_batch *batch, const char *name
         reachable = attributes.devicePointer == byte;
     }
     if (error != cudaSuccess || reachable)
-        return eri_cuda_status(batch, "checking a pointer", (int)error);
+        return explain(batch, "checking a pointer", (int)error);
     if (last)
         return cuonce_fail(CUONCE_MISUSE, "%s: %s is shorter than n, which is %zu", batch->function,
                            name, batch->n);
@@ -71,8 +72,8 @@ cuonce_status eri_cuda_launch(const struct eri_batch *batch, const void *kernel,
                               unsigned threads, void **arguments, cuonce_stream stream)
 {
     const dim3 grid = {blocks, 1, 1}, block = {threads, 1, 1};
-    return eri_cuda_status(batch, "the launch",
-                           (int)cudaLaunchKernel(kernel, grid, block, arguments, 0, stream));
+    return explain(batch, "the launch",
+                   (int)cudaLaunchKernel(kernel, grid, block, arguments, 0, stream));
 }
 
 static cuonce_status launch_map(const struct eri_batch *batch, const void *kernel,

@@ -35,8 +35,4 @@ CUONCE_MUST_CHECK cuonce_status eri_cuda_map(const struct eri_batch *batch, cons
 CUONCE_MUST_CHECK cuonce_status eri_cuda_map_series(const struct eri_batch *batch,
                                                     const void *kernel, cuonce_stream stream);
 
-/* CUONCE_OK for cudaSuccess. Otherwise it clears CUDA's last error and sets the message. */
-CUONCE_MUST_CHECK cuonce_status eri_cuda_status(const struct eri_batch *batch, const char *doing,
-                                                int error);
-
 #endif
