@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <locale.h>
 #include <stdlib.h>
 
 /* Reads `text`, and compares the shortest form, what was left unread, and errno. */
@@ -135,6 +136,22 @@ static void test_buffers(void)
            "a null buffer with a size is refused");
 }
 
+/* Turkish has a decimal comma, and its capital I is not that of i. */
+static void test_a_locale(void)
+{
+    const char *const name = "the locale changes nothing";
+    if (!setlocale(LC_ALL, "tr_TR.UTF-8")) {
+        tap_skip(name, "tr_TR.UTF-8 is not installed (Debian: locales-all)");
+        return;
+    }
+    const bool same = strcmp(localeconv()->decimal_point, ",") == 0 &&
+                      reads_as("1.5e-400", "1.5e-400", "", 0) &&
+                      reads_as("0X1.8P1", "3e+00", "", 0) && reads_as("1,5", "1e+00", ",5", 0) &&
+                      reads_as("-INFINITY", "-inf", "", 0);
+    setlocale(LC_ALL, "C");
+    tap_ok(same, "%s", name);
+}
+
 static bool round_trips(struct random *random, int rounding)
 {
     bool same = fesetround(rounding) == 0;
@@ -155,6 +172,7 @@ int main(void)
     test_a_million_digits();
     test_writing();
     test_buffers();
+    test_a_locale();
     tap_ok(round_trips(&random, FE_TONEAREST), "the shortest form and 17 digits read back");
     tap_ok(round_trips(&random, FE_UPWARD), "they do under another rounding mode too");
     return tap_done();
