@@ -16,6 +16,17 @@ struct reading {
     int error;
 };
 
+/* MPFR 4.2.0 wraps around near the ends of a long: it reads .0039e-9223372036854775807 as infinity.
+   An exponent of 10^18 is as surely out of er_t's range, and is no longer to write. */
+static void cut_exponent(char *number, const char *letters)
+{
+    const long long far = 1000000000000000000;
+    char *const letter = strpbrk(number, letters);
+    const long long exponent = letter ? strtoll(letter + 1, NULL, 10) : 0;
+    if (exponent > far || exponent < -far)
+        snprintf(letter + 1, strlen(letter), "%lld", exponent > 0 ? far : -far);
+}
+
 /* strtod says where the number ends, since MPFR's grammar is wider, and MPFR what it is. */
 static struct reading read_exactly(const char *text)
 {
@@ -32,6 +43,7 @@ static struct reading read_exactly(const char *text)
     struct reading reading = {{nearest, 0}, (size_t)(end - copy), 0};
     *end = '\0';
     if (reading.length > 0 && !isnan(nearest)) {
+        cut_exponent(copy, hexadecimal ? "pP" : "eE");
         MPFR_DECL_INIT(value, 53);
         const bool rounded = mpfr_strtofr(value, copy, NULL, hexadecimal ? 16 : 10, MPFR_RNDN) != 0;
         reading.value = exact_get(value);

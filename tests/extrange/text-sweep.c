@@ -66,6 +66,18 @@ static bool parse_any(struct random *random)
     return parse_agrees(text);
 }
 
+/* The exponent lies near 2^63 or past it. Its sign alone gives the answer, for the oracle too. */
+static bool parse_far_exponent(struct random *random)
+{
+    const char *const numbers[] = {"3.9e", ".0039e", "3900D", "0x.001p", "0x100P"};
+    const bool tiny = random_below(random, 2);
+    sprintf(text, "%s%c%" PRIu64 "%s", numbers[random_below(random, 5)], tiny ? '-' : '+',
+            (uint64_t)INT64_MAX - 8 + random_below(random, 16),
+            random_below(random, 2) ? "" : "99");
+    return same_bits(er_parse(text, NULL), er_from_double(tiny ? 0 : HUGE_VAL)) &&
+           parse_agrees(text);
+}
+
 /* The midpoint above x, cut to `digits` digits downwards and upwards. */
 static bool parse_around_midpoint(er_t x, int digits)
 {
@@ -173,6 +185,7 @@ int main(void)
         {format_shortest, 5000, "er_format finds the shortest and nearest text"},
         {format_short_decimal, 3000, "er_format is right for numbers that were short decimals"},
         {parse_any, 30000, "er_parse rounds correctly at every exponent"},
+        {parse_far_exponent, 2000, "er_parse gives zero or infinity far out of range"},
         {parse_near_midpoint, 15000, "er_parse is right beside midpoints, up to 40 digits"},
         {parse_small_tie, 2000, "er_parse breaks ties to even"},
         {parse_long_tie, 24, "er_parse decides by the 12,000th digit, out to 1e-5000"},
