@@ -1,6 +1,9 @@
 /* Singletons and per-context constants. */
 #include "fixture/fixture.h"
 
+#include <sched.h>
+#include <stdatomic.h>
+
 static const struct table *instance(void)
 {
     void *object;
@@ -67,6 +70,51 @@ static void driver_contexts(void)
     CHECK(counts().released_alive == 2 && current_context() == primary);
     make_current(kept);
     CHECK(instance()->serial == 4);
+}
+
+/* Relaxed, so that CUDA alone orders the last use of a context's values before their release. */
+static atomic_bool context_ended;
+
+static void use_and_reset(void)
+{
+    CUDA(cudaSetDevice(1));
+    CHECK(table_here() == 1);
+    CUDA(cudaDeviceReset());
+    atomic_store_explicit(&context_ended, true, memory_order_relaxed);
+}
+
+static void use_and_destroy(void)
+{
+    CUcontext context = create_context();
+    CHECK(table_here() == 1);
+    destroy_context(context);
+    atomic_store_explicit(&context_ended, true, memory_order_relaxed);
+}
+
+static void clear_up_after(void (*user)(void), bool in_new_context)
+{
+    const pthread_t thread = spawn(user);
+    while (!atomic_load_explicit(&context_ended, memory_order_relaxed))
+        sched_yield();
+    if (in_new_context)
+        create_context();
+    CHECK(table_here() == 2 && counts().released_dead == 1);
+    join(thread);
+}
+
+static void reset_elsewhere(void)
+{
+    clear_up_after(use_and_reset, false);
+}
+
+static void destroyed_elsewhere(void)
+{
+    clear_up_after(use_and_destroy, false);
+}
+
+static void replaced_elsewhere(void)
+{
+    clear_up_after(use_and_destroy, true);
 }
 
 static int fail(void)
@@ -148,6 +196,9 @@ static const struct scenario scenarios[] = {
     {"each device has its own", STANDIN | TWO_GPUS, each_device},
     {"a reset brings new ones, and releases the old as dead", BOTH, after_reset},
     {"a destroyed context is told from a live one", BOTH, driver_contexts},
+    {"a reset is noticed from another thread and device", STANDIN, reset_elsewhere},
+    {"a destroyed context is noticed from another thread", STANDIN, destroyed_elsewhere},
+    {"so is one whose handle is reused", STANDIN, replaced_elsewhere},
     {"a failed create is explained and retried", BOTH, failed_create},
     {"an object made from zeros is released again", BOTH, made_from_zeros},
     {"a per-context set means the current context", BOTH, set_is_local},

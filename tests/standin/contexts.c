@@ -6,6 +6,21 @@ static struct CUctx_st primaries[STANDIN_DEVICES], others[256];
 static size_t others_used;
 static unsigned long long last_id;
 
+/* ThreadSanitizer's, where the program has it. */
+__attribute__((weak)) void __tsan_acquire(void *address);
+__attribute__((weak)) void __tsan_release(void *address);
+
+static void *end_of(CUcontext context)
+{
+    return context && context->primary ? context : others;
+}
+
+void follow_end_of(CUcontext context)
+{
+    if (__tsan_acquire)
+        __tsan_acquire(end_of(context));
+}
+
 int get_id(CUcontext context, unsigned long long *id)
 {
     if (context && !context->primary && !context->live)
@@ -54,6 +69,8 @@ static void tear_down(CUcontext context)
     close_streams(context);
     free_blocks(context, NULL);
     context->live = false;
+    if (__tsan_release)
+        __tsan_release(end_of(context));
 }
 
 int reset_device(void)

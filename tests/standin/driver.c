@@ -27,7 +27,15 @@ static int buffer_id(unsigned count, const CUpointer_attribute *which, void **ou
     const struct block *const block = block_at(pointer(address), 1);
     const unsigned long long id = block ? block->id : 0;
     memcpy(*out, &id, sizeof id);
+    follow_end_of(NULL);
     return 0;
+}
+
+static int context_id(CUcontext context, unsigned long long *id)
+{
+    if (context)
+        follow_end_of(context);
+    return get_id(context, id);
 }
 
 static int exchange_mode(CUstreamCaptureMode *mode)
@@ -83,7 +91,7 @@ static int create_green(CUgreenCtx *green, CUdevice device)
     X(cuCtxFromGreenCtx, 12040, false, (CUcontext *c, CUgreenCtx g), (*c = &g->context, 0)) \
     X(cuCtxGetCurrent, 4000, false, (CUcontext *c), (*c = current, 0)) \
     X(cuCtxGetDevice, 2000, false, (CUdevice *d), (current ? (*d = current->device, 0) : usable(NULL))) \
-    X(cuCtxGetId, 12000, false, (CUcontext c, unsigned long long *id), get_id(c, id)) \
+    X(cuCtxGetId, 12000, false, (CUcontext c, unsigned long long *id), context_id(c, id)) \
     X(cuCtxSetCurrent, 4000, false, (CUcontext c), set_current(c)) \
     X(cuCtxSynchronize, 2000, false, (void), wait_for_context(current)) \
     X(cuDevResourceGenerateDesc, 12040, false, (CUdevResourceDesc *d, CUdevResource *r, unsigned n), \

@@ -1,7 +1,8 @@
 /* The way in: the lock, counting, injected failures, fork and exit.
 
    This library is built without ThreadSanitizer and locks with bare atomics. The sanitizer then
-   sees no ordering in it, which would hide the races of its callers. */
+   sees no ordering in it, which would hide the races of its callers. The one exception is the end
+   of a context, as nothing else orders its last use before the release of what it held. */
 #include "model.h"
 
 #include <dlfcn.h>

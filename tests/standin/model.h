@@ -61,6 +61,9 @@ int retain_primary(CUcontext *context, int device);
 int release_primary(int device);
 int create_context(CUcontext *context, int device, bool green);
 int destroy_context(CUcontext context);
+/* For a call that can reveal a context's end: tells ThreadSanitizer that the end came first. Null
+   stands for any context that is not primary. */
+void follow_end_of(CUcontext context);
 
 /* memory.c */
 struct module;
