@@ -33,6 +33,25 @@ static void together(void)
     CHECK(counts().made == 2 && cuonce_upload_count(&tables) == 1);
 }
 
+/* Relaxed, so that the fast path alone orders the making of an object before its use. */
+static atomic_bool object_made;
+
+static void make_object(void)
+{
+    instance();
+    atomic_store_explicit(&object_made, true, memory_order_relaxed);
+}
+
+static void made_elsewhere(void)
+{
+    OK(cuonce_ensure(&plain));
+    const pthread_t thread = spawn(make_object);
+    while (!atomic_load_explicit(&object_made, memory_order_relaxed))
+        sched_yield();
+    CHECK(instance()->serial == 1);
+    join(thread);
+}
+
 static void each_device(void)
 {
     for (int turn = 0; turn < 4; turn++) {
@@ -193,6 +212,7 @@ static void forked(void)
 
 static const struct scenario scenarios[] = {
     {"16 threads share one object", BOTH, together},
+    {"an object that one thread made is whole for another", STANDIN, made_elsewhere},
     {"each device has its own", STANDIN | TWO_GPUS, each_device},
     {"a reset brings new ones, and releases the old as dead", BOTH, after_reset},
     {"a destroyed context is told from a live one", BOTH, driver_contexts},
