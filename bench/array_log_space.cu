@@ -11,30 +11,18 @@ static __device__ double log_add(double a, double b)
     return fmax(a, b) + log1p(exp(-fabs(a - b)));
 }
 
-/* Each of these takes a thread's elements, eight at a time, and joins two threads' results. */
-struct by_log_add {
-    double result = -DBL_MAX;
-    __device__ void take(const double (&x)[2 * PAIRS])
-    {
-        for (const double term : x)
-            result = log_add(result, term);
-    }
-    __device__ double finish() const
-    {
-        return result;
-    }
-    static __device__ double join(double a, double b)
-    {
-        return log_add(a, b);
-    }
-};
+static __device__ double maximum(double a, double b)
+{
+    return fmax(a, b);
+}
 
-struct by_maximum {
+/* Each of these takes a thread's elements, eight at a time, and joins two threads' results. */
+template <double (*operation)(double, double)> struct by_folding {
     double result = -DBL_MAX;
     __device__ void take(const double (&x)[2 * PAIRS])
     {
         for (const double term : x)
-            result = fmax(result, term);
+            result = join(result, term);
     }
     __device__ double finish() const
     {
@@ -42,7 +30,7 @@ struct by_maximum {
     }
     static __device__ double join(double a, double b)
     {
-        return fmax(a, b);
+        return operation(a, b);
     }
 };
 
@@ -51,7 +39,7 @@ template <bool running> struct by_scaled_sum {
     __device__ void take(const double (&x)[2 * PAIRS])
     {
         if (running) {
-            by_maximum next = {top};
+            by_folding<maximum> next = {top};
             next.take(x);
             sum *= exp(top - next.result);
             top = next.result;
@@ -117,11 +105,11 @@ template <typename Method> static void reduce(double *out, const double *x, size
 void log_sum(enum log_method method, double *out, const double *x, size_t n)
 {
     if (method == PAIRWISE) {
-        reduce<by_log_add>(out, x, n);
+        reduce<by_folding<log_add>>(out, x, n);
     } else if (method == ONE_PASS) {
         reduce<by_scaled_sum<true>>(out, x, n);
     } else {
-        reduce<by_maximum>(nullptr, x, n);
+        reduce<by_folding<maximum>>(nullptr, x, n);
         reduce<by_scaled_sum<false>>(out, x, n);
     }
 }

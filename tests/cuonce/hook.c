@@ -7,18 +7,12 @@
 #include <unistd.h>
 
 static const unsigned changed[3] = {1, 2, 3};
-static int inside, resume, finished;
-
-static void use(void)
-{
-    OK(cuonce_ensure(&plain));
-    CHECK(all_read_weights(first_weights));
-}
+static int finished;
 
 static void use_in_thread(int index)
 {
     (void)index;
-    use();
+    use_plain();
 }
 
 static void together(void)
@@ -36,12 +30,12 @@ static void hook_then_finish(void)
 static void others_wait(void)
 {
     standin_hold("cuStreamSynchronize");
-    const pthread_t first = spawn(use);
+    const pthread_t first = spawn(use_plain);
     standin_wait_until_held();
     const pthread_t second = spawn(hook_then_finish);
     OK(cuonce_ensure(&scoped));
     CUDA(cudaSetDevice(1));
-    use();
+    use_plain();
     linger();
     CHECK(!flag_is_up(&finished));
     standin_let_go();
@@ -52,7 +46,7 @@ static void others_wait(void)
 static void use_on_device(void)
 {
     CUDA(cudaSetDevice(0));
-    use();
+    use_plain();
 }
 
 /* The first might be waiting for a lock that the second holds. */
@@ -62,7 +56,7 @@ static void stuck_in_lookup(void)
     standin_hold("cudaGetSymbolAddress");
     const pthread_t first = spawn(use_on_device);
     standin_wait_until_held();
-    use();
+    use_plain();
     standin_let_go();
     join(first);
     CHECK(cuonce_upload_count(&plain) == 1);
@@ -70,7 +64,7 @@ static void stuck_in_lookup(void)
 
 static void nearly_free(void)
 {
-    use();
+    use_plain();
     OK(cuonce_ensure(&scoped));
     OK(cuonce_instance(&workspace, NULL));
     const uint64_t all = standin_calls(NULL), ids = standin_calls("cuCtxGetId");
@@ -82,23 +76,23 @@ static void nearly_free(void)
 
 static void driver_contexts(void)
 {
-    use();
+    use_plain();
     CUcontext primary = current_context();
     for (int round = 0; round < 2; round++) {
         CUcontext own = create_context();
-        use();
+        use_plain();
         CHECK(current_context() == own);
         destroy_context(own);
     }
     make_current(primary);
-    use();
+    use_plain();
     CHECK(cuonce_upload_count(&plain) == 3);
 }
 
 static void driver_context_alone(void)
 {
     create_context();
-    use();
+    use_plain();
     CHECK(!primary_is_active());
 }
 
@@ -106,7 +100,7 @@ static void many_contexts(void)
 {
     CUcontext contexts[40];
     for (int i = 0; i < 40; i++)
-        contexts[i] = create_context(), use();
+        contexts[i] = create_context(), use_plain();
     for (int i = 0; i < 40; i++) {
         make_current(contexts[i]);
         const uint64_t calls = standin_calls(NULL);
@@ -122,7 +116,7 @@ static void green_context(void)
     CUcontext primary = current_context();
     CUgreenCtx green = create_green_context();
     CUcontext as_context = current_context();
-    use();
+    use_plain();
     OK(cuonce_instance(&workspace, &in_green));
     OK(CUONCE_SET(weights, &changed));
     CHECK(current_context() == as_context && all_read_weights(changed));
@@ -145,7 +139,7 @@ static void failed_fill(void)
     SAYS("constant 'roots'"), SAYS("values.c"), SAYS("device 0"), SAYS("returned 3");
     CHECK(cuonce_upload_count(&plain) == 0);
     while_filling = NULL;
-    use();
+    use_plain();
 }
 
 static void failed_copy(void)
@@ -155,7 +149,7 @@ static void failed_copy(void)
     SAYS("constant '"), SAYS("file_"), SAYS("device 0"), SAYS("cudaErrorMemoryAllocation"),
         SAYS("free some");
     CUDA(cudaPeekAtLastError());
-    use();
+    use_plain();
 }
 
 static int use_others(void)
@@ -171,7 +165,7 @@ static void fill_uses_others(void)
     CUDA(cudaFree(NULL));
     CUcontext primary = current_context();
     while_filling = use_others;
-    use();
+    use_plain();
     CHECK(current_context() == primary && all_read_gain(7));
 }
 
@@ -222,7 +216,7 @@ static void beside_a_capture(void)
 
 static void beside_a_kernel(void)
 {
-    use();
+    use_plain();
     cudaStream_t stream = new_stream();
     start_read(&file_a.weights, stream, LONG_RUN);
     OK(cuonce_ensure(&scoped));
@@ -237,7 +231,7 @@ static void set_creates_nothing(void)
     CUDA(cudaDeviceReset());
     OK(CUONCE_SET(weights, &first_weights));
     CHECK(!primary_is_active());
-    use();
+    use_plain();
 }
 
 static void set_weights(void)
@@ -247,9 +241,9 @@ static void set_weights(void)
 
 static void set_reaches_contexts(void)
 {
-    use();
+    use_plain();
     CUcontext primary = current_context(), own = create_context();
-    use();
+    use_plain();
     make_current(primary);
     join(spawn(set_weights));
     CHECK(all_read_weights(changed));
@@ -263,7 +257,7 @@ static void set_reaches_contexts(void)
 static void set_in_capture(void)
 {
     cudaStream_t stream;
-    use();
+    use_plain();
     CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     GIVES(CUONCE_CAPTURING, CUONCE_SET(weights, &changed));
@@ -275,7 +269,7 @@ static void set_in_capture(void)
 static void poisoned(void)
 {
     void *nowhere = NULL, *arguments[] = {&nowhere};
-    use();
+    use_plain();
     CUDA(cudaLaunchKernel(crash_kernel, (dim3){1, 1, 1}, (dim3){1, 1, 1}, arguments, 0, NULL));
     CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
     for (int round = 0; round < 2; round++) {
@@ -288,20 +282,13 @@ static void poisoned(void)
     CHECK(CUONCE_VALUE(weights)[0] == 1);
 }
 
-static int pause_inside(void)
-{
-    raise_flag(&inside);
-    await_flag(&resume);
-    return 0;
-}
-
 static void cancelled(void)
 {
     while_filling = while_making = pause_inside;
     for (int round = 0; round < 2; round++) {
-        __atomic_store_n(&inside, 0, __ATOMIC_RELAXED);
+        __atomic_store_n(&has_paused, 0, __ATOMIC_RELAXED);
         const pthread_t filler = spawn(use_everything);
-        await_flag(&inside);
+        await_flag(&has_paused);
         CHECK(pthread_cancel(filler) == 0);
         join(filler);
         *(round == 0 ? &while_filling : &while_making) = NULL;
@@ -318,7 +305,7 @@ static void *hook_for_ever(void *unused)
             cuonce_ensure(&plain) == CUONCE_OK && cuonce_instance(&workspace, NULL) == CUONCE_OK;
         if (ready && standin_calls && cuonce_begin(&scope, &scoped, NULL) == CUONCE_OK)
             cuonce_end(&scope);
-        raise_flag(&inside);
+        raise_flag(&has_paused);
     }
     return unused;
 }
@@ -333,13 +320,13 @@ static void after_exit(void)
 static void exit_in_hook(void)
 {
     CHECK(atexit(after_exit) == 0);
-    use();
+    use_plain();
     for (int i = 0; i < 4; i++) {
         pthread_t thread;
         CHECK(pthread_create(&thread, NULL, hook_for_ever, NULL) == 0 &&
               pthread_detach(thread) == 0);
     }
-    await_flag(&inside);
+    await_flag(&has_paused);
     linger();
 }
 

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct odd {
     unsigned char byte[67];
@@ -46,15 +45,6 @@ CUONCE_DEFINE_LAZY(first, odd, NULL, NULL);
 CUONCE_ON_FIRST_USE(first, init, &init_maker);
 CUONCE_DEFINE_GROUP(second);
 CUONCE_DEFINE_LAZY(second, right, fill, &right_maker);
-
-static int inside, resume;
-
-static int pause_inside(void)
-{
-    raise_flag(&inside);
-    await_flag(&resume);
-    return 0;
-}
 
 static int fail(void)
 {
@@ -97,18 +87,16 @@ static void together(void)
     CHECK(init_maker.runs == 1 && left_maker.runs == 1);
 }
 
-/* The flag orders nothing, so under ThreadSanitizer the library's own ordering has to. */
-static void fill_or_read(int index)
+static void read_right(void)
 {
-    while (index == 1 && !__atomic_load_n(&inside, __ATOMIC_RELAXED))
-        usleep(200);
     CHECK(CUONCE_VALUE(right) == 2);
-    __atomic_store_n(&inside, 1, __ATOMIC_RELAXED);
 }
 
 static void published(void)
 {
-    in_threads(2, fill_or_read);
+    const pthread_t filler = spawn_and_wait(read_right);
+    read_right();
+    join(filler);
 }
 
 static void failed_fill(void)
@@ -262,8 +250,8 @@ static int meet_then_peek_right(void)
 
 static int meet_then_peek_left(void)
 {
-    await_flag(&inside);
-    raise_flag(&resume);
+    await_flag(&has_paused);
+    raise_flag(&may_resume);
     return peek_left();
 }
 
@@ -286,10 +274,10 @@ static void set_replaces_fill(void)
 
     left_maker.act = pause_inside;
     const pthread_t filler = spawn(prepare_first);
-    await_flag(&inside);
+    await_flag(&has_paused);
     OK(cuonce_prepare(&second));
     OK(CUONCE_SET(left, &(int){8}));
-    raise_flag(&resume);
+    raise_flag(&may_resume);
     join(filler);
     CHECK(CUONCE_VALUE(left) == 8);
 }
@@ -318,7 +306,7 @@ static void cancelled(void)
 {
     left_maker.act = pause_first_time;
     const pthread_t filler = spawn(prepare_first);
-    await_flag(&inside);
+    await_flag(&has_paused);
     const pthread_t waiter = spawn(prepare_first);
     linger();
     CHECK(pthread_cancel(waiter) == 0 && pthread_cancel(filler) == 0);
@@ -337,11 +325,11 @@ static void fork_during_fill(void)
 {
     left_maker.act = pause_inside;
     const pthread_t filler = spawn(prepare_first);
-    await_flag(&inside);
+    await_flag(&has_paused);
     const pthread_t waiter = spawn(prepare_first);
     linger();
     in_child(fill_in_child);
-    raise_flag(&resume);
+    raise_flag(&may_resume);
     join(filler);
     join(waiter);
 }

@@ -6,19 +6,13 @@
 #include <string.h>
 
 static void (*while_loading)(cuonce_status (*ensure)(void));
-static int inside, resume, finished;
+static int finished;
 static void *handle;
 
 void guest_is_loading(cuonce_status (*ensure)(void))
 {
     if (while_loading)
         while_loading(ensure);
-}
-
-static void use(void)
-{
-    OK(cuonce_ensure(&plain));
-    CHECK(all_read_weights(first_weights));
 }
 
 static void load_guest(void)
@@ -34,7 +28,7 @@ static void check_guest(void)
 
 static void late_file(void)
 {
-    use();
+    use_plain();
     OK(cuonce_ensure(&scoped));
     load_guest();
     const struct guest *const guest = plugin_exports(handle);
@@ -62,37 +56,36 @@ static void late_file(void)
 static void call_both(cuonce_status (*ensure)(void))
 {
     GIVES(CUONCE_TOO_EARLY, ensure()), SAYS("guest.cu");
-    use();
+    use_plain();
     CUDA(cudaPeekAtLastError());
 }
 
 static void half_loaded_here(void)
 {
-    use();
+    use_plain();
     while_loading = call_both;
     load_guest();
-    use();
+    use_plain();
     check_guest();
 }
 
 static void pause_loading(cuonce_status (*ensure)(void))
 {
     (void)ensure;
-    raise_flag(&inside);
-    await_flag(&resume);
+    pause_inside();
 }
 
 static void half_loaded_elsewhere(void)
 {
-    use();
+    use_plain();
     while_loading = pause_loading;
     const pthread_t loader = spawn(load_guest);
-    await_flag(&inside);
+    await_flag(&has_paused);
     OK(cuonce_ensure(&plain));
     OK(cuonce_prepare(&plain));
-    raise_flag(&resume);
+    raise_flag(&may_resume);
     join(loader);
-    use();
+    use_plain();
     check_guest();
 }
 
@@ -101,7 +94,7 @@ static void alien_fails_alone(void)
     const struct guest *const alien = plugin_exports(load_plugin("alien"));
     for (int round = 0; round < 2; round++) {
         cuonce_scope scope;
-        use();
+        use_plain();
         OK(cuonce_begin(&scope, &scoped, NULL));
         OK(cuonce_end(&scope));
         CHECK(round > 0 || *cuonce_error_message() == '\0');
@@ -124,7 +117,7 @@ static void alien_fails_alone(void)
 
 static void old_driver_for_guest(void)
 {
-    use();
+    use_plain();
     load_guest();
     standin_fail("cudaGetSymbolAddress", 1, cudaErrorInsufficientDriver);
     OK(cuonce_ensure(&plain));
@@ -136,24 +129,17 @@ static void old_driver_for_guest(void)
     check_guest();
 }
 
-static int pause_inside(void)
-{
-    raise_flag(&inside);
-    await_flag(&resume);
-    return 0;
-}
-
 static void load_during_fill(void)
 {
     while_filling = pause_inside;
-    const pthread_t user = spawn(use);
-    await_flag(&inside);
+    const pthread_t user = spawn(use_plain);
+    await_flag(&has_paused);
     load_guest();
     CHECK(dlclose(handle) == 0);
     load_guest();
-    raise_flag(&resume);
+    raise_flag(&may_resume);
     join(user);
-    use();
+    use_plain();
     check_guest();
 }
 
@@ -165,10 +151,10 @@ static void close_guest(void)
 
 static void unload_during_lookup(void)
 {
-    use();
+    use_plain();
     load_guest();
     standin_hold("cudaGetSymbolAddress");
-    const pthread_t user = spawn(use);
+    const pthread_t user = spawn(use_plain);
     standin_wait_until_held();
     close_guest();
     CHECK(plugin_is_loaded("guest"));
@@ -185,7 +171,7 @@ static void set_weights(void)
 static void unload_during_copy(void)
 {
     load_guest();
-    use();
+    use_plain();
     standin_hold("cuMemcpyHtoDAsync");
     const pthread_t setter = spawn(set_weights);
     standin_wait_until_held();
@@ -194,7 +180,7 @@ static void unload_during_copy(void)
     CHECK(!flag_is_up(&finished));
     standin_let_go();
     join(setter), join(closer);
-    use();
+    use_plain();
 }
 
 static const unsigned loner_weights[3] = {1, 2, 3};
@@ -205,7 +191,7 @@ static void same_names(void)
     const struct loner *const loner = plugin_exports(load_plugin("loner"));
     OK(loner->use(&alive));
     CHECK(cuonce_upload_count(&plain) == 0);
-    use();
+    use_plain();
     CHECK(reads(&loner->weights, loner_weights));
 }
 
@@ -247,6 +233,6 @@ static const struct scenario scenarios[] = {
 
     {"two libraries may use the same names", BOTH, same_names},
     {"unloading releases objects of live and dead contexts", BOTH, unload_after_reset},
-    {earliest, BOTH, use},
+    {earliest, BOTH, use_plain},
 };
 SCENARIO_MAIN(scenarios)

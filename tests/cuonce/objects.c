@@ -1,9 +1,6 @@
 /* Singletons and per-context constants. */
 #include "fixture/fixture.h"
 
-#include <sched.h>
-#include <stdatomic.h>
-
 static const struct table *instance(void)
 {
     void *object;
@@ -33,22 +30,16 @@ static void together(void)
     CHECK(counts().made == 2 && cuonce_upload_count(&tables) == 1);
 }
 
-/* Relaxed, so that the fast path alone orders the making of an object before its use. */
-static atomic_bool object_made;
-
-static void make_object(void)
+static void use_first_object(void)
 {
-    instance();
-    atomic_store_explicit(&object_made, true, memory_order_relaxed);
+    CHECK(instance()->serial == 1);
 }
 
 static void made_elsewhere(void)
 {
     OK(cuonce_ensure(&plain));
-    const pthread_t thread = spawn(make_object);
-    while (!atomic_load_explicit(&object_made, memory_order_relaxed))
-        sched_yield();
-    CHECK(instance()->serial == 1);
+    const pthread_t thread = spawn_and_wait(use_first_object);
+    use_first_object();
     join(thread);
 }
 
@@ -91,15 +82,11 @@ static void driver_contexts(void)
     CHECK(instance()->serial == 4);
 }
 
-/* Relaxed, so that CUDA alone orders the last use of a context's values before their release. */
-static atomic_bool context_ended;
-
 static void use_and_reset(void)
 {
     CUDA(cudaSetDevice(1));
     CHECK(table_here() == 1);
     CUDA(cudaDeviceReset());
-    atomic_store_explicit(&context_ended, true, memory_order_relaxed);
 }
 
 static void use_and_destroy(void)
@@ -107,14 +94,12 @@ static void use_and_destroy(void)
     CUcontext context = create_context();
     CHECK(table_here() == 1);
     destroy_context(context);
-    atomic_store_explicit(&context_ended, true, memory_order_relaxed);
 }
 
+/* CUDA alone orders the last use of the context's values before their release. */
 static void clear_up_after(void (*user)(void), bool in_new_context)
 {
-    const pthread_t thread = spawn(user);
-    while (!atomic_load_explicit(&context_ended, memory_order_relaxed))
-        sched_yield();
+    const pthread_t thread = spawn_and_wait(user);
     if (in_new_context)
         create_context();
     CHECK(table_here() == 2 && counts().released_dead == 1);

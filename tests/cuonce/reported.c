@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void use(void)
-{
-    OK(cuonce_ensure(&plain));
-    CHECK(all_read_weights(first_weights));
-}
-
 static void load_only(void)
 {
     CHECK(dlclose(load_plugin("loner")) == 0);
@@ -21,13 +15,13 @@ static void load_only(void)
     OK(cuonce_prepare(&plain));
     CHECK(!standin_calls || standin_calls(NULL) == 0);
     /* Had CUDA started, a child could not use it. */
-    in_child(use);
+    in_child(use_plain);
     CHECK(!primary_is_active());
 }
 
 static void fork_then_use(void)
 {
-    in_child(use);
+    in_child(use_plain);
 }
 
 static const char early[] = "call it from a constructor, then from main";
@@ -47,7 +41,7 @@ static void no_driver(void)
     standin_fail("cudaGetDeviceCount", 1, cudaErrorInsufficientDriver);
     GIVES(CUONCE_NO_DEVICE, cuonce_ensure(&plain));
     SAYS("cudaErrorInsufficientDriver"), SAYS("install");
-    use();
+    use_plain();
 }
 
 static void hidden_devices(void)
@@ -61,7 +55,7 @@ static void two_devices(void)
 {
     for (int turn = 0, device; turn < 3; turn++) {
         CUDA(cudaSetDevice(turn % 2));
-        use();
+        use_plain();
         CUDA(cudaGetDevice(&device));
         CHECK(device == turn % 2);
     }
@@ -70,9 +64,9 @@ static void two_devices(void)
 
 static void reset(void)
 {
-    use();
+    use_plain();
     CUDA(cudaDeviceReset());
-    use();
+    use_plain();
     CHECK(cuonce_upload_count(&plain) == 2 && counts().fills == 1);
 }
 
@@ -97,7 +91,7 @@ static void slow_copy(void)
     static const unsigned changed[3] = {1, 2, 3};
     if (standin_set_copy_time)
         standin_set_copy_time(LONG_RUN);
-    use();
+    use_plain();
     OK(CUONCE_SET(weights, &changed));
     CHECK(all_read_weights(changed));
 }
@@ -148,7 +142,7 @@ static void one_stream(void)
 static void update_during_kernel(void)
 {
     static const unsigned changed[3] = {1, 2, 3};
-    use();
+    use_plain();
     cudaStream_t stream = new_stream();
     const unsigned char *const out = start_read(&file_a.weights, stream, LONG_RUN / 8);
     OK(CUONCE_SET(weights, &changed));
@@ -168,9 +162,9 @@ static void refused_in_child(void)
 
 static void fork_after_start(void)
 {
-    use();
+    use_plain();
     in_child(refused_in_child);
-    use();
+    use_plain();
 }
 
 static void fork_after_bare_cuda(void)
@@ -182,7 +176,7 @@ static void fork_after_bare_cuda(void)
 static void fork_while_held_in(const char *function)
 {
     standin_hold(function);
-    const pthread_t user = spawn(use);
+    const pthread_t user = spawn(use_plain);
     standin_wait_until_held();
     in_child(refused_in_child);
     standin_let_go();
@@ -203,7 +197,7 @@ static void exit_untidy(void)
 {
     static int alive;
     cuonce_scope scope;
-    use();
+    use_plain();
     OK(cuonce_ensure(&tables));
     OK(cuonce_instance(&workspace, NULL));
     const struct loner *const loner = plugin_exports(load_plugin("loner"));
@@ -254,7 +248,7 @@ static void other_architecture(void)
 static const struct scenario scenarios[] = {
     {"load the library and do nothing", BOTH, load_only},
     {"load it, fork, use it in the child", BOTH, fork_then_use},
-    {early, BOTH, use},
+    {early, BOTH, use_plain},
     {"no driver on the machine", STANDIN, no_driver},
     {"no visible device", BOTH, hidden_devices},
     {"use devices 0, 1, 0", STANDIN | TWO_GPUS, two_devices},

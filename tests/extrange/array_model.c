@@ -97,16 +97,6 @@ void call_model(struct call call)
             out[i] = call.operation == FROM_LOG ? er_exp(plain_x[i]) : er_from_double(plain_x[i]);
 }
 
-bool same_double(double a, double b)
-{
-    return eri_bits(a) == eri_bits(b) || (isnan(a) && isnan(b));
-}
-
-bool same_number(er_t a, er_t b)
-{
-    return same_double(a.frac, b.frac) && a.exp == b.exp;
-}
-
 static int64_t between(struct random *random, int64_t low, int64_t high)
 {
     return low + (int64_t)random_below(random, (uint64_t)(high - low + 1));

@@ -32,10 +32,6 @@ cuonce_status call_device(struct call call, cuonce_stream stream);
 /* The same from the scalar functions. Reductions follow the tree that the manual describes. */
 void call_model(struct call call);
 
-/* Equal bits, all NaNs counting as equal. */
-bool same_double(double a, double b);
-bool same_number(er_t a, er_t b);
-
 enum flavour {
     CLOSE,     /* exponents within a few dozen, so that every term counts */
     SPREAD,    /* exponents that straddle the range of a double */

@@ -1,6 +1,7 @@
 /* The er_array_ calls, on each CPU back end. The choice is made once a process, so each check runs
    in a child, and this process calls the library only after the last of them. */
 #include "array_cases.h"
+#include "operands.h"
 
 #include "tests/support/tap.h"
 
@@ -35,7 +36,7 @@ static bool gives(enum operation operation, const er_t *x, const er_t *y, size_t
 {
     er_t result = {-1, -1};
     return call_host((struct call){operation, &result, x, y, n}) == CUONCE_OK &&
-           same_number(result, expected);
+           same_bits(result, expected);
 }
 
 static bool empty_is_identity(enum operation operation)
@@ -150,7 +151,7 @@ static bool first_use_from_threads(enum operation operation)
         er_t expected;
         pthread_join(threads[i], &finished);
         call_model((struct call){operation, &expected, x, x, SHARED_LENGTH - i});
-        same &= finished && same_number(jobs[i].result, expected);
+        same &= finished && same_bits(jobs[i].result, expected);
     }
     return same;
 }

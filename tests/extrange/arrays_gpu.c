@@ -1,6 +1,7 @@
 /* What the er_cuda_ array calls compute, and what they refuse. */
 #include "array_cases.h"
 #include "array_device.h"
+#include "operands.h"
 
 #include "tests/support/gpu.h"
 #include "tests/support/tap.h"
@@ -116,7 +117,7 @@ static void test_against_host(struct random *random)
                 MUST(cudaMemset(x + N, 0, sizeof *x));
                 same &= call_device((struct call){operation, x + N, x, x, lengths[i]}, NULL) ==
                             CUONCE_OK &&
-                        same_number(device_read(x + N), expected);
+                        same_bits(device_read(x + N), expected);
             }
         }
         tap_ok(same, "a long %s has the host's bits on every run", operation_names[operation]);
@@ -143,7 +144,7 @@ static void test_past_32_bits(void)
                              er_from_double(0x1p34 + 4800)};
     for (enum operation operation = SUM; operation <= DOT; operation++)
         tap_ok(call_device((struct call){operation, x + n, x, x, n}, NULL) == CUONCE_OK &&
-                   same_number(device_read(x + n), expected[operation - SUM]),
+                   same_bits(device_read(x + n), expected[operation - SUM]),
                "%s past 2^32", operation_names[operation]);
     MUST(cudaFree(x));
 }

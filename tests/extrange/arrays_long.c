@@ -2,6 +2,7 @@
 
    Only the elements from 2^32 on have pages of their own, which a 32-bit index misses. */
 #include "array_model.h"
+#include "operands.h"
 
 #include "tests/support/tap.h"
 
@@ -33,7 +34,7 @@ static bool reduces_to(enum operation operation, const er_t *x, er_t expected)
 {
     er_t result;
     return call_host((struct call){operation, &result, x, x, LENGTH}) == CUONCE_OK &&
-           same_number(result, expected);
+           same_bits(result, expected);
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 /* The er_cuda_ array calls among streams, graphs and threads. */
 #include "array_device.h"
+#include "operands.h"
 
 #include "tests/support/gpu.h"
 #include "tests/support/tap.h"
@@ -52,7 +53,7 @@ static bool take_results(void)
     MUST(cudaDeviceSynchronize());
     bool right = er_to_double(device_read(results + N - 1)) == 1;
     for (enum operation operation = SUM; operation <= DOT; operation++)
-        right &= same_number(device_read(results + N + (operation - SUM)), on_host(operation, N));
+        right &= same_bits(device_read(results + N + (operation - SUM)), on_host(operation, N));
     MUST(cudaMemset(results + N - 1, 0, 4 * sizeof *results));
     MUST(cudaDeviceSynchronize());
     return right;
@@ -147,7 +148,7 @@ static void *reduce_many(void *argument)
         MUST(cudaStreamSynchronize(streams[i]));
     for (size_t i = 0; i < CALLS_EACH; i++) {
         const struct call call = call_of(*thread, i, NULL);
-        right &= same_number(device_read(out + i), on_host(call.operation, call.n));
+        right &= same_bits(device_read(out + i), on_host(call.operation, call.n));
     }
     return right ? argument : NULL;
 }

@@ -75,6 +75,25 @@ pthread_t spawn(void (*work)(void))
     return thread;
 }
 
+static void (*awaited_work)(void);
+static bool awaited_work_done;
+
+static void run_awaited_work(void)
+{
+    awaited_work();
+    __atomic_store_n(&awaited_work_done, true, __ATOMIC_RELAXED);
+}
+
+pthread_t spawn_and_wait(void (*work)(void))
+{
+    CHECK(!awaited_work);
+    awaited_work = work;
+    const pthread_t thread = spawn(run_awaited_work);
+    while (!__atomic_load_n(&awaited_work_done, __ATOMIC_RELAXED))
+        usleep(200);
+    return thread;
+}
+
 void join(pthread_t thread)
 {
     CHECK(pthread_join(thread, NULL) == 0);
@@ -117,4 +136,13 @@ void await_flag(const int *flag)
         usleep(200);
         pthread_setcancelstate(state, &state);
     }
+}
+
+int has_paused, may_resume;
+
+int pause_inside(void)
+{
+    raise_flag(&has_paused);
+    await_flag(&may_resume);
+    return 0;
 }

@@ -56,6 +56,10 @@ void in_threads(int count, void (*work)(int index));
 pthread_t spawn(void (*work)(void));
 void join(pthread_t thread);
 
+/* As spawn, and returns once `work` has. ThreadSanitizer sees no ordering in that until the join,
+   so the code under test must supply its own. Once a scenario. */
+pthread_t spawn_and_wait(void (*work)(void));
+
 /* Runs `work` in a forked child, and checks that it ends with status 0. */
 void in_child(void (*work)(void));
 
@@ -66,6 +70,10 @@ void linger(void);
 void raise_flag(int *flag);
 void await_flag(const int *flag);
 bool flag_is_up(const int *flag);
+
+/* For a callback: raises `has_paused`, awaits `may_resume`, and returns 0. */
+extern int has_paused, may_resume;
+int pause_inside(void);
 
 #ifdef __cplusplus
 }
