@@ -226,7 +226,8 @@ static er_t read_number(const char **at)
     return eri_make(eri_double(eri_bits(x.frac) | (uint64_t)negative << 63), x.exp);
 }
 
-er_t er_parse(const char *text, char **end)
+/* Flattened, so that it has its own copy of what er_read shares, with no call through a pointer. */
+__attribute__((flatten)) er_t er_parse(const char *text, char **end)
 {
     eri_start();
     const er_t x = text ? read_number(&text) : er_from_double(0);
