@@ -57,10 +57,13 @@ ER_INLINE eri_dd eri_log_ratio(er_t x, er_t y, double weight)
     return eri_log_reduced(x.exp - y.exp + shift, s, weight);
 }
 
-/* ln x, for positive finite x. */
+/* ln x, for positive finite x. It is eri_log_ratio with y = 1, which needs fewer operations. */
 ER_INLINE eri_dd eri_log_wide(er_t x, double weight)
 {
-    return eri_log_ratio(x, eri_make(1, 0), weight);
+    const int shift = x.frac > ERI_SQRT2;
+    const double near = eri_pow2(shift); /* its exponent is at least x.frac's */
+    const eri_dd s = eri_dd_div(eri_dd_of(x.frac - near), eri_fast_two_sum(near, x.frac));
+    return eri_log_reduced(x.exp + shift, s, weight);
 }
 
 /* ln x, for positive finite x. Near 1 the error is 2^-106 absolutely: see eri_dd_log1p. */
@@ -88,8 +91,12 @@ ER_INLINE double eri_logrel(double x)
 /* It also normalises *x, off the common path, in case that was filled in by hand. */
 ER_INLINE bool eri_has_finite_log(er_t *x)
 {
-    if (ERI_RARE(eri_special(*x) || x->exp > ER_EXP_MAX || x->exp < ER_EXP_MIN))
-        *x = eri_plain(*x);
+    /* Nearly every x passes this test, which reads only the upper halves of its two words. */
+    const uint32_t sign_and_field = (uint32_t)(eri_bits(x->frac) >> 52);
+    const uint32_t upper = (uint32_t)((uint64_t)x->exp >> 32), reach = ER_EXP_MAX >> 32;
+    if (!ERI_RARE(sign_and_field != 1023 || upper + reach >= 2 * reach))
+        return true;
+    *x = eri_plain(*x);
     return !eri_special(*x) && x->frac > 0;
 }
 
