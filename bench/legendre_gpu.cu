@@ -101,12 +101,13 @@ static void measure_values(double n)
                 peer_time / time);
 }
 
-static void measure_table(size_t n, size_t count)
+static void measure_table(size_t n, size_t count, const on_device<er_t> &table,
+                          const on_device<er_t> &copy)
 {
     const std::vector<double> at = points(count);
     const on_device<double> x(at);
-    const on_device<er_t> table((n + 1) * count), copy(table.size);
-    const size_t bytes = table.size * sizeof(er_t);
+    require((n + 1) * count <= table.size, "the table is too small");
+    const size_t bytes = (n + 1) * count * sizeof(er_t);
     const double time = seconds(
         [&] { require_ok(er_cuda_legendre_orders(table.data, n, x.data, count, nullptr)); });
     const double copy_time =
@@ -133,11 +134,12 @@ int main()
 
     std::printf("er_cuda_legendre_orders in GB/s written, and a copy in GB/s read and written\n");
     std::printf("%8s %7s %9s %9s %7s\n", "degree", "points", "library", "copy", "ratio");
-    measure_table(2000, 65536);
-    measure_table(10000, 10001);
-    measure_table(10000, 4096);
-    measure_table(2190, 2191);
-    measure_table(50000, 1001);
-    measure_table(100000, 256);
+    /* Every shape uses the same two arrays, as work that follows a large cudaFree runs slower. */
+    const on_device<er_t> table(size_t{2001} * 65536), copy(table.size);
+    const size_t shapes[][2] = {{2000, 65536},  {2190, 2191},  {10000, 4096},
+                                {10000, 10001}, {5000, 19001}, {50000, 1001},
+                                {100000, 1024}, {100000, 256}, {100000, 181}};
+    for (const auto &[n, count] : shapes)
+        measure_table(n, count, table, copy);
     return 0;
 }

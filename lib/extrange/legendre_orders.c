@@ -41,18 +41,25 @@ static size_t divide_up(size_t a, size_t b)
     return (a + b - 1) / b;
 }
 
-/* A block runs for as long as the whole kernel may, so each multiprocessor gets the same number of
-   strips. Threads that are left over go to segments, while those are long enough to repay their
-   start. */
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Strips are narrowed until each multiprocessor has one. With parts it has two, as a block writes
+   nothing while it crosses. Threads that are left over go to segments, while those are long enough
+   to repay their start. */
 static struct eri_strip choose_strip(const er_t *out, size_t n, size_t count, size_t processors)
 {
-    enum { SHORTEST_SEGMENT = 64 };
+    enum { SHORTEST_SEGMENT = 64, LONG_COLUMN = 32768, MOST_PARTS = 8 };
     const size_t overlap = ((uintptr_t)out | count * sizeof *out) % ERI_SECTOR_BYTES != 0;
-    const size_t share = divide_up(count, processors);
-    const size_t columns = divide_up(share, divide_up(share, ERI_ORDERS_THREADS - overlap));
-    const size_t lanes = 2 * divide_up(columns + overlap, 2);
-    const size_t room = ERI_ORDERS_THREADS / lanes, useful = n / SHORTEST_SEGMENT + 1;
-    return (struct eri_strip){(int)lanes, (int)(room < useful ? room : useful), (int)overlap};
+    const size_t blocks = 2 * processors;
+    const size_t wanted = n < LONG_COLUMN ? 1 : least(ERI_MOST_LANES * blocks / count, MOST_PARTS);
+    const size_t parts = wanted > 1 ? least(wanted, blocks) : 1;
+    const size_t columns = divide_up(count, parts > 1 ? blocks / parts : processors);
+    const size_t lanes = least(2 * divide_up(columns + overlap, 2), ERI_MOST_LANES);
+    const size_t segments = least(ERI_ORDERS_THREADS / lanes, n / parts / SHORTEST_SEGMENT + 1);
+    return (struct eri_strip){(int)lanes, (int)segments, (int)parts, (int)overlap};
 }
 
 static cuonce_status launch(const struct eri_batch *batch, er_t *out, int n, const double *x,
@@ -68,8 +75,9 @@ static cuonce_status launch(const struct eri_batch *batch, er_t *out, int n, con
 
     size_t count = batch->n;
     struct eri_strip strip = choose_strip(out, (size_t)n, count, (size_t)processors);
-    /* It would take a table of 4 TB to overflow the grid. */
-    const unsigned blocks = (unsigned)divide_up(count, (size_t)(strip.lanes - strip.overlap));
+    /* It would take a table of 1 TB to overflow the grid. */
+    const size_t strips = divide_up(count, (size_t)(strip.lanes - strip.overlap));
+    const unsigned blocks = (unsigned)(strips * (size_t)strip.parts);
     void *arguments[] = {&out, &n, &x, &count, &strip};
     return eri_cuda_launch(batch, ERI_KERNEL(legendre_orders), blocks,
                            (unsigned)(strip.lanes * strip.segments), arguments, stream);

@@ -40,6 +40,27 @@ static __device__ void leap(eri_legendre_row *row, eri_legendre_column *column,
     eri_legendre_rescale(row, column, 1);
 }
 
+/* The row of order m, with W counted from there. */
+static __device__ eri_legendre_row row_at(int n, int m)
+{
+    return {2.0 * m, (n - m) * (n + m + 1.0), 1, 0};
+}
+
+/* The whole block calls this. Each thread crosses `length` orders from its `top`, if there are so
+   many, and then leaps over the first `leaps` of the crossings in its lane. */
+static __device__ void relay(eri_legendre_row *row, eri_legendre_column *column, eri_strip strip,
+                             int n, int top, int length, int leaps)
+{
+    __shared__ crossing crossings[ERI_ORDERS_THREADS];
+    const int thread = static_cast<int>(threadIdx.x);
+    __syncthreads(); /* an earlier relay may still be reading */
+    if (top >= length)
+        crossings[thread] = cross(row_at(n, top), column->cot, length);
+    __syncthreads();
+    for (int k = 0; k < leaps; k++)
+        leap(row, column, crossings[k * strip.lanes + thread % strip.lanes]);
+}
+
 /* eri_legendre_value with no branch, as it runs once for each element written. The weight and the
    product are never subnormal, and the exponent fits an int. */
 static __device__ longlong2 element(const eri_legendre_row &row, const eri_legendre_column &column)
@@ -79,39 +100,39 @@ struct column_writer {
     }
 };
 
-static __device__ bool owns(const er_t *element, int lane, eri_strip strip)
+static __device__ bool owns(const er_t *element, size_t i, int lane, eri_strip strip)
 {
     if (!strip.overlap)
         return true;
     const bool starts_sector =
         reinterpret_cast<uintptr_t>(element) % ERI_SECTOR_BYTES < sizeof *element;
-    return starts_sector ? lane < strip.lanes - 1 : lane > 0 || blockIdx.x == 0;
+    return starts_sector ? lane < strip.lanes - 1 : lane > 0 || i == 0;
 }
 
 static __global__ void __launch_bounds__(ERI_ORDERS_THREADS, 4)
     orders_kernel(er_t *out, int n, const double *x, size_t count, eri_strip strip)
 {
-    __shared__ crossing crossings[ERI_ORDERS_THREADS];
-    const int thread = static_cast<int>(threadIdx.x);
+    const unsigned strips = gridDim.x / strip.parts, place = blockIdx.x % strips;
+    const int thread = static_cast<int>(threadIdx.x), part = static_cast<int>(blockIdx.x / strips);
     const int lane = thread % strip.lanes, segment = thread / strip.lanes;
-    const size_t i = size_t{blockIdx.x} * (strip.lanes - strip.overlap) + lane;
-    const int length = n / strip.segments + 1, top = n - segment * length;
-    const bool busy = i < count && top >= 0;
-
-    eri_legendre_column column = eri_legendre_first_column(n, busy ? x[i] : 1);
-    eri_legendre_row row = {2.0 * top, (n - top) * (n + top + 1.0), 1, 0};
-    if (busy && top >= length)
-        crossings[thread] = cross(row, column.cot, length);
-    __syncthreads();
-    if (!busy)
+    const size_t i = size_t{place} * (strip.lanes - strip.overlap) + lane;
+    const int length = n / (strip.parts * strip.segments) + 1;
+    const int part_top = n - part * strip.segments * length, top = part_top - segment * length;
+    if (part_top < 0)
         return;
+
+    eri_legendre_column column = eri_legendre_first_column(n, i < count ? x[i] : 1);
+    eri_legendre_row row = row_at(n, top);
     row.weight = eri_legendre_first_row(n).weight;
-    for (int before = segment; before > 0; before--)
-        leap(&row, &column, crossings[thread - before * strip.lanes]);
+    if (part > 0)
+        relay(&row, &column, strip, n, n - segment * part * length, part * length, strip.segments);
+    relay(&row, &column, strip, n, top, length, top < 0 ? 0 : segment);
+    if (i >= count || top < 0)
+        return;
 
     er_t *const first = out + top * count + i;
-    column_writer writer = {first, count, is_wide(out), owns(first, lane, strip),
-                            owns(first + count % 2, lane, strip)};
+    column_writer writer = {first, count, is_wide(out), owns(first, i, lane, strip),
+                            owns(first + count % 2, i, lane, strip)};
     for (int left = min(length, top); left > 0; left -= ERI_LEGENDRE_RUN) {
 #pragma unroll 4
         for (int k = min(left, ERI_LEGENDRE_RUN); k > 0; k--) {

@@ -12,23 +12,17 @@
 #include <cuda_runtime_api.h>
 #endif
 
-/* These end inside a run, a vector, a tile, a strip and a segment, and at their edges. On the host
-   every other one is aligned, and so streamed if it is large. */
+/* These end inside a run, a vector, a tile, a strip, a part and a segment, and at their edges. On
+   the host every other one is aligned, and so streamed if it is large. */
 static const struct shape {
     size_t n, count;
-} shapes[] = {{0, 1},
-              {1, 7},
-              {15, 30},
-              {16, 31},
-              {17, 512},
-              {3, 140001},
-              {200, 2702},
-              {128, 1031},
-              {300, 481},
-              {1024, 100},
-              {100000, 13},
-              {2190, 61},
-              {ER_LEGENDRE_MAX_DEGREE, 1}};
+} shapes[] = {{0, 1},       {1, 7},
+              {15, 30},     {16, 31},
+              {17, 512},    {3, 140001},
+              {200, 2702},  {128, 1031},
+              {300, 481},   {1024, 100},
+              {100000, 13}, {2190, 61},
+              {32768, 75},  {ER_LEGENDRE_MAX_DEGREE, 1}};
 enum { SHAPES = sizeof shapes / sizeof *shapes, SAMPLES = 200, POISON = 0x55 };
 
 /* `out` lies in a poisoned block, with a margin of at least one element at each end. */
