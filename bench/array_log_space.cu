@@ -98,8 +98,8 @@ template <typename Method> static __global__ void second_stage(double *out)
 template <typename Method> static void reduce(double *out, const double *x, size_t n)
 {
     void *first[] = {&x, &n}, *second[] = {&out};
-    cudaLaunchKernel(first_stage<Method>, BLOCKS, THREADS, first);
-    cudaLaunchKernel(second_stage<Method>, 1, THREADS, second);
+    cudaLaunchKernel(reinterpret_cast<const void *>(first_stage<Method>), BLOCKS, THREADS, first);
+    cudaLaunchKernel(reinterpret_cast<const void *>(second_stage<Method>), 1, THREADS, second);
 }
 
 void log_sum(enum log_method method, double *out, const double *x, size_t n)

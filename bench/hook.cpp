@@ -46,7 +46,11 @@ static void once_ready(int threads)
     static std::mutex mutex;
     static std::map<int, bool> uploaded;
     void *address;
+#if CUDART_VERSION >= 12050
     check(cudaGetDriverEntryPointByVersion("cuCtxGetId", &address, 12000, cudaEnableDefault));
+#else
+    check(cudaGetDriverEntryPoint("cuCtxGetId", &address, cudaEnableDefault));
+#endif
     get_id = reinterpret_cast<PFN_cuCtxGetId_v12000>(address);
 
     const int calls = 500000;

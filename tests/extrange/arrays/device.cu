@@ -51,6 +51,6 @@ cuonce_status call_user_kernel(call call)
     const cuonce_status status = er_const_init();
     void *arguments[] = {&call};
     if (status == CUONCE_OK)
-        MUST(cudaLaunchKernel(user_kernel, 1, 256, arguments));
+        MUST(cudaLaunchKernel(reinterpret_cast<const void *>(user_kernel), 1, 256, arguments));
     return status;
 }

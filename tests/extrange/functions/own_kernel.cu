@@ -24,5 +24,6 @@ bool launch_own_kernel(enum function function, struct columns columns)
 {
     void *arguments[] = {&function, &columns};
     const auto blocks = static_cast<unsigned>(columns.n / 64 + 1);
-    return cudaLaunchKernel(apply, blocks, 64, arguments) == cudaSuccess;
+    return cudaLaunchKernel(reinterpret_cast<const void *>(apply), blocks, 64, arguments) ==
+           cudaSuccess;
 }

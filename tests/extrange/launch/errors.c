@@ -9,6 +9,10 @@
 
 #define CUDA(call) CHECK((call) == cudaSuccess)
 
+/* A function's name, and its symbol, to which a toolkit's header may add a version. */
+#define STRING(text) #text
+#define NAMES(function) #function, STRING(function)
+
 static er_t *ready_array(void)
 {
     void *memory;
@@ -59,9 +63,13 @@ static void every_code(void)
 /* This call asks CUDA the most. */
 static void graph_search_fails(void)
 {
-    static const char *const functions[] = {"cudaGetDevice", "cudaStreamGetCaptureInfo",
-                                            "cudaGraphGetNodes", "cudaGraphNodeGetType",
-                                            "cudaGraphMemAllocNodeGetParams"};
+    static const struct {
+        const char *name, *symbol;
+    } functions[] = {{NAMES(cudaGetDevice)},
+                     {NAMES(cudaStreamGetCaptureInfo)},
+                     {NAMES(cudaGraphGetNodes)},
+                     {NAMES(cudaGraphNodeGetType)},
+                     {NAMES(cudaGraphMemAllocNodeGetParams)}};
     cudaStream_t stream;
     void *x;
     ready_array();
@@ -69,8 +77,8 @@ static void graph_search_fails(void)
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     CUDA(cudaMallocAsync(&x, sizeof(er_t), stream));
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        standin_fail(functions[i], 1, cudaErrorMemoryAllocation);
-        GIVES(CUONCE_NO_MEMORY, er_cuda_add(x, x, x, 1, stream)), SAYS(functions[i]);
+        standin_fail(functions[i].symbol, 1, cudaErrorMemoryAllocation);
+        GIVES(CUONCE_NO_MEMORY, er_cuda_add(x, x, x, 1, stream)), SAYS(functions[i].name);
     }
     OK(er_cuda_add(x, x, x, 1, stream));
 }

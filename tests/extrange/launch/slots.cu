@@ -20,7 +20,8 @@ static cudaError_t run(int taken, er_t *result)
     er_t *out = nullptr;
     void *arguments[] = {&taken, &out};
     CHECK(cudaMalloc(&out, sizeof *out) == cudaSuccess);
-    CHECK(cudaLaunchKernel(borrow, 1, ERI_WARP, arguments) == cudaSuccess);
+    CHECK(cudaLaunchKernel(reinterpret_cast<const void *>(borrow), 1, ERI_WARP, arguments) ==
+          cudaSuccess);
     return cudaMemcpy(result, out, sizeof *out, cudaMemcpyDeviceToHost);
 }
 
