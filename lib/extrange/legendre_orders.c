@@ -6,6 +6,7 @@
 #include <extrange/legendre.h>
 
 #ifdef HAVE_CUDA
+#include "cuda/array_grid.h"
 #include "cuda/errors.h"
 #endif
 
@@ -54,10 +55,10 @@ static struct eri_strip choose_strip(const er_t *out, size_t n, size_t count, si
     enum { SHORTEST_SEGMENT = 64, LONG_COLUMN = 32768, MOST_PARTS = 8 };
     const size_t overlap = ((uintptr_t)out | count * sizeof *out) % ERI_SECTOR_BYTES != 0;
     const size_t blocks = 2 * processors;
-    const size_t wanted = n < LONG_COLUMN ? 1 : least(ERI_MOST_LANES * blocks / count, MOST_PARTS);
+    const size_t wanted = n < LONG_COLUMN ? 1 : least(ERI_WARP * blocks / count, MOST_PARTS);
     const size_t parts = wanted > 1 ? least(wanted, blocks) : 1;
     const size_t columns = divide_up(count, parts > 1 ? blocks / parts : processors);
-    const size_t lanes = least(2 * divide_up(columns + overlap, 2), ERI_MOST_LANES);
+    const size_t lanes = least(2 * divide_up(columns + overlap, 2), ERI_WARP);
     const size_t segments = least(ERI_ORDERS_THREADS / lanes, n / parts / SHORTEST_SEGMENT + 1);
     return (struct eri_strip){(int)lanes, (int)segments, (int)parts, (int)overlap};
 }

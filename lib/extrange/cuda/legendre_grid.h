@@ -15,7 +15,7 @@
 #ifndef EXTRANGE_CUDA_LEGENDRE_GRID_H
 #define EXTRANGE_CUDA_LEGENDRE_GRID_H
 
-enum { ERI_ORDERS_THREADS = 256, ERI_MOST_LANES = 32, ERI_SECTOR_BYTES = 32 };
+enum { ERI_ORDERS_THREADS = 256, ERI_SECTOR_BYTES = 32 };
 
 struct eri_strip {
     int lanes, segments; /* their product is the block's size */
