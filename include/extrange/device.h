@@ -6,7 +6,7 @@
 #include <extrange.h>
 
 #include <extrange/constants.h>
-#include <extrange/math/functions.h>
-#include <extrange/math/series.h>
+#include <extrange/internal/functions.h>
+#include <extrange/internal/series.h>
 
 #endif

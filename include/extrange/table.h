@@ -27,7 +27,7 @@
     X(hyp1f1, er_t, (double, a), (double, b), (double, x)) \
     X(hyp2f1, er_t, (double, a), (double, b), (double, c), (double, x))
 
-/* Functions of their arguments alone. Each is eri_NAME in <extrange/math/functions.h>. */
+/* Functions of their arguments alone. Each is eri_NAME in <extrange/internal/functions.h>. */
 
 #define ERI_EXP_AND_LOG(X)    \
     X(exp, er_t, (double, x)) \

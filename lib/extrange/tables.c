@@ -1,3 +1,3 @@
-#include <extrange/math/device_tables.h>
+#include <extrange/internal/device_tables.h>
 
 CUONCE_DEFINE(er_constants, ER_COEFFICIENTS_CONST, ERI_COEFFICIENTS);

@@ -2,7 +2,7 @@
    bytes. New coefficients belong in a new constant. */
 #include "tests/support/tap.h"
 
-#include <extrange/math/device_tables.h>
+#include <extrange/internal/device_tables.h>
 
 enum { RELEASED_SIZE = 880 };
 

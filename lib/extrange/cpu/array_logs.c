@@ -4,8 +4,8 @@
 #include "arrays.h"
 #include "lanes.h"
 
-#include <extrange/math/exp.h>
-#include <extrange/math/log.h>
+#include <extrange/internal/exp.h>
+#include <extrange/internal/log.h>
 
 enum { BLOCK = 32, LOG_BLOCK = 64, AHEAD = 2 * LOG_BLOCK };
 

@@ -7,7 +7,7 @@
 
 #include "../tree.h"
 
-#include <extrange/math/dd.h>
+#include <extrange/internal/dd.h>
 
 #if defined(__AVX512DQ__)
 #include <immintrin.h>

@@ -3,7 +3,7 @@
 #include "legendre.h"
 #include "lanes.h"
 
-#include <extrange/math/legendre.h>
+#include <extrange/internal/legendre.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>

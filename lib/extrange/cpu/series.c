@@ -3,7 +3,7 @@
    waste nothing. Each lane does the scalar function's operations, and gets its bits. */
 #include "series.h"
 
-#include <extrange/math/series.h>
+#include <extrange/internal/series.h>
 
 enum { LANES = 16 };
 

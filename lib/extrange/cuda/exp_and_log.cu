@@ -1,6 +1,6 @@
 #include "map.cuh"
 
-#include <extrange/math/exp.h>
-#include <extrange/math/log.h>
+#include <extrange/internal/exp.h>
+#include <extrange/internal/log.h>
 
 ERI_EXP_AND_LOG(ERI_FUNCTION_KERNEL)

@@ -1,5 +1,5 @@
 #include "map.cuh"
 
-#include <extrange/math/fisher.h>
+#include <extrange/internal/fisher.h>
 
 ERI_FISHER_TAILS(ERI_FUNCTION_KERNEL)

@@ -1,5 +1,5 @@
 #include "map.cuh"
 
-#include <extrange/math/incomplete_gamma.h>
+#include <extrange/internal/incomplete_gamma.h>
 
 ERI_GAMMA_TAILS(ERI_FUNCTION_KERNEL)

@@ -1,6 +1,6 @@
 #include "map.cuh"
 
-#include <extrange/math/series.h>
+#include <extrange/internal/series.h>
 
 /* Four blocks a multiprocessor leave 64 registers: enough for the common path, and the rare ones
    spill. */

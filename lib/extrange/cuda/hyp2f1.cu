@@ -1,6 +1,6 @@
 #include "map.cuh"
 
-#include <extrange/math/series.h>
+#include <extrange/internal/series.h>
 
 ERI_MAP_KERNEL(hyp2f1, er_hyp2f1, (ERI_BLOCK, 4), er_t, (double, a), (double, b), (double, c),
                (double, x))

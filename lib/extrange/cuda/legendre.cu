@@ -3,7 +3,7 @@
 
 #include "legendre_grid.h"
 
-#include <extrange/math/legendre.h>
+#include <extrange/internal/legendre.h>
 
 ERI_LEGENDRE(ERI_FUNCTION_KERNEL)
 

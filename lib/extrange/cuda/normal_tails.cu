@@ -1,5 +1,5 @@
 #include "map.cuh"
 
-#include <extrange/math/normal.h>
+#include <extrange/internal/normal.h>
 
 ERI_NORMAL_TAILS(ERI_FUNCTION_KERNEL)

@@ -1,6 +1,6 @@
 #include "map.cuh"
 
-#include <extrange/math/gamma.h>
-#include <extrange/math/pow.h>
+#include <extrange/internal/gamma.h>
+#include <extrange/internal/pow.h>
 
 ERI_POWERS_AND_FACTORIALS(ERI_FUNCTION_KERNEL)

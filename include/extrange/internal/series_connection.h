@@ -1,0 +1,132 @@
+/* 2F1(a, b; c; z) near z = 1, from two series in w = 1 - z. With s = c - a - b, it is
+
+     Gamma(c) Gamma(s) / (Gamma(c - a) Gamma(c - b))  2F1(a, b; 1 - s; w)
+       + Gamma(c) Gamma(-s) / (Gamma(a) Gamma(b))  w^s 2F1(c - a, c - b; 1 + s; w).
+
+   Write s = m + e, for a whole m >= 0 and |e| <= 1/2. As e nears 0, the second part and the first
+   part's terms from m on grow as 1 / e, and cancel. So term j of the second is paired with term
+   m + j of the first. If that one is u(j) / e, the pair is u(j) (1 - r(j)) / e, where
+
+     r(j) = w^e G(a + m + j, e) G(b + m + j, e) G(j + 1, -e) / G(m + j + 1, e),
+
+   and G(y, e) = Gamma(y + e) / Gamma(y). The quotient (1 - r) / e is smooth, and at e = 0 it is the
+   usual logarithm and four digammas, so whole and nearly whole s need no formula of their own. */
+#ifndef EXTRANGE_INTERNAL_SERIES_CONNECTION_H
+#define EXTRANGE_INTERNAL_SERIES_CONNECTION_H
+
+#include <extrange/internal/series_careful.h>
+
+/* The most terms, and so the largest parameter. */
+#define ERI_CONNECTION_TERMS (1 << 16)
+
+/* Everything up to pair j, as plain + weight * (1 - r(j)) / e. In this form r is needed only at the
+   last j, where its gamma functions have positive arguments. */
+typedef struct {
+    eri_wide plain, weight;
+} eri_pairs;
+
+/* Rewrites the sum for an r that has been multiplied by `to` / `from`. The two differ by e: upwards
+   if `rising`, else downwards. */
+ERI_SERIES_RARE void eri_rebase(eri_pairs *sum, eri_dd from, eri_dd to, bool rising)
+{
+    const eri_wide part = eri_wide_div(sum->weight, eri_wide_of(to));
+    sum->plain = eri_wide_add(sum->plain, rising ? part : eri_wide_neg(part));
+    sum->weight = eri_wide_mul(part, eri_wide_of(from));
+}
+
+/* ln r(j) / e, within 2^-47, where each gamma function's argument is at least 1. */
+ER_INLINE eri_dd eri_pair_slope(eri_series s, double m, double e, double j, eri_dd log_w)
+{
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 4; i++) {
+        const double y = j + (i == 0 ? s.a.hi + m : i == 1 ? s.b.hi + m : i == 2 ? m + 1 : 1);
+        const double step = i == 3 ? -e : e;
+        const eri_dd slope = eri_log_gamma_slope(y + fmin(step, 0.0), fabs(step));
+        log_w = eri_dd_add(log_w, i < 2 ? slope : eri_dd_neg(slope));
+    }
+    return log_w;
+}
+
+/* The sum's value, or NaN unless its error is within ERI_TRUSTED. `rest` bounds the u of the pairs
+   that were left out, in the scale of the weight. */
+ER_INLINE er_t eri_close_pairs(eri_pairs sum, eri_dd e, eri_dd slope, double terms, double rest)
+{
+    const eri_dd log_r = eri_dd_mul(e, slope);
+    const double r = er_to_double(eri_times_exp_rarely(eri_make(1, 0), log_r));
+    const eri_dd quotient = fabs(log_r.hi) < 0.35 ? eri_dd_mul_d(slope, -eri_exprel(log_r.hi))
+                                                  : eri_dd_div(eri_two_sum(1, -r), e);
+    const eri_wide factor = eri_wide_make(quotient, fabs(quotient.hi) + r, 0);
+    const eri_wide total = eri_wide_add(sum.plain, eri_wide_mul(sum.weight, factor));
+
+    const er_t value = eri_wide_value(total);
+    const er_t by_rounding = er_mul(eri_wide_size(total), er_from_double(terms * 0x1p-96));
+    const er_t by_r = er_mul(er_abs(eri_wide_value(sum.weight)),
+                             er_from_double(r * (0x1p-47 + 0x1p-50 * fabs(slope.hi))));
+    const er_t by_rest = er_mul(eri_normalize(16 * rest, sum.weight.exp), eri_wide_size(factor));
+    const er_t error = er_add(er_add(by_rounding, by_r), by_rest);
+    return er_lt(error, er_mul(er_abs(value), er_from_double(ERI_TRUSTED))) ? value
+                                                                            : eri_undefined();
+}
+
+/* ln |Gamma(c) Gamma(s) / (Gamma(c - a) Gamma(c - b))|, away from the poles. Flips *negative if the
+   quotient is negative. */
+ER_INLINE eri_dd eri_log_gauss_sum(double c, eri_dd s, eri_dd c_less_a, eri_dd c_less_b,
+                                   bool *negative)
+{
+    eri_dd log = eri_dd_of(0);
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 4; i++) {
+        const eri_dd z = i == 0 ? eri_dd_of(c) : i == 1 ? s : i == 2 ? c_less_a : c_less_b;
+        const eri_dd part = eri_log_abs_gamma(z);
+        log = eri_dd_add(log, i < 2 ? part : eri_dd_neg(part));
+        *negative = *negative != eri_gamma_is_negative(z);
+    }
+    return log;
+}
+
+/* The function, or NaN. Of `s` it reads a, b and c, and takes x / over for w, which is at most 1/2.
+   The excess c - a - b must not be negative, and none of a, b, c, c - a and c - b may be a pole. */
+ERI_SERIES_RARE er_t eri_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_less_b, eri_dd log_w)
+{
+    const double c = s.c;
+    const eri_dd excess = eri_dd_sub(c_less_a, s.b);
+    const double m = rint(excess.hi);
+    const eri_dd e = eri_dd_add_d(excess, -m);
+    const eri_wide w = eri_wide_div(eri_wide_of(eri_dd_of(s.x)), eri_wide_of(s.over));
+    const double least = fmax(m + 1, 2 - fmin(s.a.hi, s.b.hi));
+    s.c = 1 - excess.hi;
+
+    /* `term` is term k of the first series, and from k = m on it is e times that, u(k - m). */
+    eri_wide term = eri_wide_of(eri_dd_of(1));
+    eri_pairs sum = {eri_wide_zero(), eri_wide_zero()};
+    double k = 0, rest = 0;
+    for (;; k++) {
+        const double j = k - m;
+        eri_wide *const part = j < 0 ? &sum.plain : &sum.weight;
+        *part = eri_wide_add(*part, term);
+        /* How far the two parts cancel is not known yet, so no tolerance may end the sum. */
+        rest = fmax(0x1p-73 * fabs(sum.weight.frac.hi), 0x1p-110 * sum.weight.size);
+        if (k >= least && eri_rest_fits(s, k, eri_wide_share(term, sum.weight), rest))
+            break;
+        if (k == ERI_CONNECTION_TERMS)
+            return eri_undefined();
+
+        const eri_dd lower = j == -1 ? eri_dd_of(-1) : eri_dd_add_d(eri_dd_neg(e), j + 1);
+        term = eri_next_term(s, w, eri_wide_of(lower), k, term);
+        if (j >= 0) {
+            eri_rebase(&sum, eri_dd_add_d(s.a, k), eri_dd_add_d(c_less_b, j), true);
+            eri_rebase(&sum, eri_dd_add_d(s.b, k), eri_dd_add_d(c_less_a, j), true);
+            eri_rebase(&sum, eri_dd_of(j + 1), lower, false);
+            eri_rebase(&sum, eri_dd_add_d(e, k + 1), eri_dd_of(k + 1), false);
+        }
+    }
+
+    const eri_dd slope = eri_pair_slope(s, m, e.hi, k - m, log_w);
+    const er_t total = eri_close_pairs(sum, e, slope, k, rest);
+    bool negative = false;
+    const eri_dd log =
+        eri_log_gauss_sum(c, eri_dd_add_d(excess, m == 0), c_less_a, c_less_b, &negative);
+    return eri_times_exp_rarely(negative ? er_neg(total) : total, log);
+}
+
+#endif

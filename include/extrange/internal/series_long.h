@@ -1,0 +1,105 @@
+/* A long series of positive terms, summed in blocks around its largest term.
+
+   The terms well before that one are skipped. Wherever the terms matter, one in every ERI_SHORT is
+   computed afresh from its logarithm, so the error does not grow with the length. Such a term is
+   called an anchor. The series must have x > 0, over = 1 and parameters that blocks take. */
+#ifndef EXTRANGE_INTERNAL_SERIES_LONG_H
+#define EXTRANGE_INTERNAL_SERIES_LONG_H
+
+#include <extrange/internal/series_block.h>
+
+/* The sum starts at term `first`, which it takes for 1 until it is `scaled` by an anchor. The terms
+   before that add up to less than 2^skipped. Blocks are added up to term `pause`. */
+typedef struct {
+    eri_dd log_x, origin;
+    double first, pause;
+    int64_t skipped;
+    bool scaled;
+} eri_long;
+
+ERI_SERIES_STEP eri_numerator eri_series_numerator(eri_series s, double k)
+{
+    return s.has_b ? eri_gauss_numerator(s.a.hi, s.b.hi, s.x, k)
+                   : eri_kummer_numerator(eri_kummer_of(s.a, s.c, s.x), k);
+}
+
+/* ln(Gamma(a + k) Gamma(b + k) / Gamma(c + k)). */
+ERI_SERIES_STEP eri_dd eri_log_gammas(eri_series s, double k)
+{
+    const eri_dd log =
+        eri_dd_sub(eri_log_abs_gamma(eri_dd_add_d(s.a, k)), eri_log_abs_gamma(eri_two_sum(s.c, k)));
+    return s.has_b ? eri_dd_add(log, eri_log_abs_gamma(eri_dd_add_d(s.b, k))) : log;
+}
+
+/* Returns the partial sum to start from. */
+ERI_SERIES_STEP eri_partial eri_long_start(eri_long *state, eri_series s)
+{
+    /* The terms peak at the larger root of q - p = curve k^2 + slope k + at. Around it they are
+       close to a normal curve, whose standard deviation is `width`. */
+    const eri_numerator p = eri_series_numerator(s, 0);
+    const double curve = 1 - p.curve, slope = s.c + 1 - p.slope, at = s.c - p.at;
+    const double steepness = sqrt(fmax(slope * slope - 4 * curve * at, 1.0));
+    const double peak = fmax((steepness - slope) / (2 * curve), 0.0);
+    const double width = sqrt((s.c + peak) * (peak + 1) / steepness);
+    const double blocks = floor(fmin(10 * width, 7 * width + ERI_SHORT) / ERI_BLOCK_TERMS);
+
+    state->log_x = eri_log_positive(s.x);
+    state->origin = eri_log_gammas(s, 0);
+    state->first = fmax(floor(peak - 10 * width), 0.0);
+    state->scaled = state->first == 0;
+    state->pause = state->scaled ? ERI_SHORT : state->first + ERI_BLOCK_TERMS * fmax(blocks, 1.0);
+    state->skipped = 0;
+    eri_partial sum = eri_first_term();
+    sum.k = state->first;
+    return sum;
+}
+
+ERI_SERIES_STEP void eri_long_anchor(eri_long *state, eri_series s, eri_partial *sum)
+{
+    const eri_dd power =
+        eri_dd_sub(eri_dd_mul_d(state->log_x, sum->k), eri_log_abs_gamma(eri_dd_of(sum->k + 1)));
+    const eri_dd log = eri_dd_add(eri_dd_sub(eri_log_gammas(s, sum->k), state->origin), power);
+    const er_t term = eri_times_exp_rarely(eri_make(1, 0), log);
+    if (!state->scaled) {
+        const er_t first = er_div(term, eri_normalize(sum->term, sum->exp));
+        const er_t total = er_mul(eri_make(sum->sum, sum->exp), first);
+        sum->sum = total.frac;
+        sum->exp = total.exp;
+        /* Terms fall at most once before they rise: none that was skipped exceeds both 1 and the
+           first. */
+        state->skipped = (first.exp > 0 ? first.exp : 0) + er_from_double(state->first).exp + 2;
+        state->scaled = true;
+    }
+    sum->term = er_to_double(er_ldexp(term, -sum->exp));
+}
+
+/* To be called when a block has ended the series or reached the pause. Returns whether the sum is
+   complete; if not, the caller goes on adding blocks. */
+ERI_SERIES_STEP bool eri_long_check(eri_long *state, eri_series s, eri_partial *sum)
+{
+    const bool paused = sum->k == state->pause;
+    if (!state->scaled || (paused && !eri_rest_fits(s, sum->k, sum->term, 0x1p-7)))
+        eri_long_anchor(state, s, sum);
+    if (!paused && (state->first == 0 || state->skipped <= sum->exp - 53))
+        return true;
+    if (!paused) { /* what was skipped may matter after all */
+        *sum = eri_first_term();
+        state->first = 0;
+    }
+    state->pause = sum->k + ERI_SHORT;
+    return false;
+}
+
+ERI_SERIES_STEP er_t eri_sum_long(eri_series s, double tolerance)
+{
+    eri_long state;
+    eri_partial sum = eri_long_start(&state, s);
+    do {
+        while (!eri_add_block(&sum, eri_series_numerator(s, sum.k), s.has_b, s.c, tolerance) &&
+               sum.k != state.pause)
+            continue;
+    } while (!eri_long_check(&state, s, &sum));
+    return eri_make(sum.sum, sum.exp);
+}
+
+#endif
