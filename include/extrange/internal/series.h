@@ -2,8 +2,8 @@
 #ifndef EXTRANGE_INTERNAL_SERIES_H
 #define EXTRANGE_INTERNAL_SERIES_H
 
-#include <extrange/internal/series_1f1.h>
-#include <extrange/internal/series_2f1.h>
+#include <extrange/internal/series/hyp1f1.h>
+#include <extrange/internal/series/hyp2f1.h>
 #include <extrange/series.h>
 
 #ifdef __CUDA_ARCH__

@@ -14,7 +14,7 @@ struct lanes {
     double pause[LANES]; /* infinite for a short series */
     int64_t exp[LANES];
     size_t element[LANES];
-    eri_long long_state[LANES];
+    eri_peak long_state[LANES];
 };
 
 struct queue {
@@ -55,7 +55,7 @@ ERI_SERIES_RARE bool load_long(struct lanes *lanes, int i, const struct queue *q
     queue->out[element] = eri_hyp1f1_expanded(a, b, x, queue->tolerance);
     if (!er_isnan(queue->out[element]))
         return false;
-    set_partial(lanes, i, eri_long_start(&lanes->long_state[i], eri_hyp1f1_series(a, b, x)));
+    set_partial(lanes, i, eri_peak_start(&lanes->long_state[i], eri_hyp1f1_series(a, b, x)));
     lanes->pause[i] = lanes->long_state[i].pause;
     return true;
 }
@@ -90,7 +90,7 @@ ERI_SERIES_RARE bool check_long(struct lanes *lanes, int i, const struct queue *
     const eri_series series =
         eri_hyp1f1_series(queue->a[element], queue->b[element], queue->x[element]);
     eri_partial s = partial_in(lanes, i);
-    const bool complete = eri_long_check(&lanes->long_state[i], series, &s);
+    const bool complete = eri_peak_check(&lanes->long_state[i], series, &s);
     set_partial(lanes, i, s);
     lanes->pause[i] = lanes->long_state[i].pause;
     return complete;

@@ -1,10 +1,10 @@
 /* 1F1(a; b; x). Negative x goes through Kummer's transformation, e^x 1F1(b - a; b; -x). */
-#ifndef EXTRANGE_INTERNAL_SERIES_1F1_H
-#define EXTRANGE_INTERNAL_SERIES_1F1_H
+#ifndef EXTRANGE_INTERNAL_SERIES_HYP1F1_H
+#define EXTRANGE_INTERNAL_SERIES_HYP1F1_H
 
-#include <extrange/internal/series_asymptotic.h>
-#include <extrange/internal/series_long.h>
-#include <extrange/internal/series_search.h>
+#include <extrange/internal/series/form_search.h>
+#include <extrange/internal/series/large_x_expansion.h>
+#include <extrange/internal/series/peak_sum.h>
 
 /* The upper parameter of the series at |x|. */
 ERI_SERIES_STEP eri_dd eri_hyp1f1_upper(double a, double b, double x)
@@ -68,7 +68,7 @@ ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tole
     if (search.best < 0)
         return eri_undefined();
     const eri_form best = eri_hyp1f1_form(search.best == 1, a, b, x);
-    return eri_form_value(best, eri_sum_precisely(best.series, search.sizes, tolerance));
+    return eri_form_value(best, eri_sum_in_multiwords(best.series, search.sizes, tolerance));
 }
 
 /* By the expansion for large |x|, or NaN. For finite arguments. */
@@ -106,7 +106,7 @@ ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double t
         return expanded;
     if (!eri_hyp1f1_is_long(a, b, x))
         return eri_hyp1f1_search(a, b, x, tolerance);
-    const er_t sum = eri_sum_long(eri_hyp1f1_series(a, b, x), tolerance);
+    const er_t sum = eri_sum_around_peak(eri_hyp1f1_series(a, b, x), tolerance);
     return x < 0 ? eri_times_exp_rarely(sum, eri_dd_of(x)) : sum;
 }
 

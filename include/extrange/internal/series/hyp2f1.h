@@ -1,10 +1,10 @@
 /* 2F1(a, b; c; x). */
-#ifndef EXTRANGE_INTERNAL_SERIES_2F1_H
-#define EXTRANGE_INTERNAL_SERIES_2F1_H
+#ifndef EXTRANGE_INTERNAL_SERIES_HYP2F1_H
+#define EXTRANGE_INTERNAL_SERIES_HYP2F1_H
 
-#include <extrange/internal/series_connection.h>
-#include <extrange/internal/series_long.h>
-#include <extrange/internal/series_search.h>
+#include <extrange/internal/series/connection.h>
+#include <extrange/internal/series/form_search.h>
+#include <extrange/internal/series/peak_sum.h>
 
 /* Bit 0 of `number` replaces a by c - a, and bit 1 replaces b by c - b. One of them is Pfaff's
    transformation, to x / (x - 1); both are Euler's. */
@@ -54,11 +54,11 @@ ERI_SERIES_RARE er_t eri_hyp2f1_at_one(eri_series s)
         const eri_dd upper = degree == -s.a.hi ? mirror.b : mirror.a;
         if (eri_vanishes_at(upper) < degree)
             return eri_make(0, 0);
-        eri_wide product = eri_wide_of(eri_dd_of(1));
+        eri_scaled product = eri_scaled_of(eri_dd_of(1));
         for (int k = 0; k < (int)degree; k++)
-            product = eri_wide_mul(product, eri_wide_div(eri_wide_shifted(upper, k),
-                                                         eri_wide_of(eri_two_sum(s.c, k))));
-        return eri_wide_value(product);
+            product = eri_scaled_mul(product, eri_scaled_div(eri_scaled_shifted(upper, k),
+                                                             eri_scaled_of(eri_two_sum(s.c, k))));
+        return eri_scaled_value(product);
     }
 
     bool negative = false;
@@ -135,7 +135,7 @@ ERI_SERIES_RARE er_t eri_hyp2f1_search(eri_series s, double tolerance)
         if (search.best < 0)
             continue;
         const eri_form best = eri_hyp2f1_form(search.best, s);
-        const er_t sum = eri_sum_precisely(best.series, search.sizes, tolerance);
+        const er_t sum = eri_sum_in_multiwords(best.series, search.sizes, tolerance);
         if (!er_isnan(sum))
             return eri_form_value(best, sum);
         search.best = -1;
@@ -154,7 +154,7 @@ ERI_SERIES_RARE er_t eri_hyp2f1_otherwise(double a, double b, double c, double x
 {
     const eri_series s = eri_gauss_series(a, b, c, x);
     if (eri_hyp2f1_takes(a, b, c, x))
-        return eri_sum_long(s, tolerance);
+        return eri_sum_around_peak(s, tolerance);
     if (!eri_is_finite(a) || !eri_is_finite(b) || !eri_is_finite(c) || !eri_is_finite(x))
         return eri_undefined();
     if (a == 0 || b == 0 || x == 0)

@@ -1,10 +1,10 @@
 /* Either series for any finite arguments, in double-double and a term at a time, with a bound on
-   the error. Many times slower than series_block.h, it takes what that cannot. */
-#ifndef EXTRANGE_INTERNAL_SERIES_CAREFUL_H
-#define EXTRANGE_INTERNAL_SERIES_CAREFUL_H
+   the error. Many times slower than block_sum.h, it takes what that cannot. */
+#ifndef EXTRANGE_INTERNAL_SERIES_DD_SUM_H
+#define EXTRANGE_INTERNAL_SERIES_DD_SUM_H
 
-#include <extrange/internal/series_terms.h>
-#include <extrange/internal/series_wide.h>
+#include <extrange/internal/series/scaled_dd.h>
+#include <extrange/internal/series/terms.h>
 
 /* `value` is NaN if the terms cancel too far. `sizes`, the sum of their sizes, is NaN too if the
    series has a pole or is too long. */
@@ -13,23 +13,23 @@ typedef struct {
 } eri_attempt;
 
 /* term * x (a + k) (b + k) / (lower * (k + 1)), within 2^-99. */
-ERI_SERIES_STEP eri_wide eri_next_term(eri_series s, eri_wide x, eri_wide lower, double k,
-                                       eri_wide term)
+ERI_SERIES_STEP eri_scaled eri_next_term(eri_series s, eri_scaled x, eri_scaled lower, double k,
+                                         eri_scaled term)
 {
-    const eri_wide a = eri_wide_shifted(s.a, k);
+    const eri_scaled a = eri_scaled_shifted(s.a, k);
     eri_dd p = eri_dd_mul(a.frac, x.frac);
     int64_t exponent = term.exp + a.exp + x.exp - lower.exp;
     if (s.has_b) {
-        const eri_wide b = eri_wide_shifted(s.b, k);
+        const eri_scaled b = eri_scaled_shifted(s.b, k);
         p = eri_dd_mul(p, b.frac);
         exponent += b.exp;
     }
     const eri_dd next = eri_dd_mul(term.frac, eri_dd_div(p, eri_dd_mul_d(lower.frac, k + 1)));
-    return eri_wide_make(next, fabs(next.hi), exponent);
+    return eri_scaled_make(next, fabs(next.hi), exponent);
 }
 
 /* It takes the terms that it uses from *budget. */
-ERI_SERIES_RARE eri_attempt eri_sum_carefully(eri_series s, double tolerance, int *budget)
+ERI_SERIES_RARE eri_attempt eri_sum_in_dd(eri_series s, double tolerance, int *budget)
 {
     eri_attempt attempt = {eri_undefined(), eri_undefined()};
     const double degree = eri_degree(s), most = *budget;
@@ -38,23 +38,23 @@ ERI_SERIES_RARE eri_attempt eri_sum_carefully(eri_series s, double tolerance, in
         (degree > most && !(eri_ratio_bound(s, most) < 1)))
         return attempt;
 
-    const eri_wide x = eri_wide_div(eri_wide_of(eri_dd_of(s.x)), eri_wide_of(s.over));
-    eri_wide term = eri_wide_of(eri_dd_of(1)), sum = term;
+    const eri_scaled x = eri_scaled_div(eri_scaled_of(eri_dd_of(s.x)), eri_scaled_of(s.over));
+    eri_scaled term = eri_scaled_of(eri_dd_of(1)), sum = term;
     double k = 0;
     bool done = degree == 0;
     while (!done && k < most) {
-        term = eri_next_term(s, x, eri_wide_of(eri_two_sum(s.c, k)), k, term);
-        sum = eri_wide_add(sum, term);
+        term = eri_next_term(s, x, eri_scaled_of(eri_two_sum(s.c, k)), k, term);
+        sum = eri_scaled_add(sum, term);
         /* The second limit ends a sum that has cancelled to nothing. */
         const double wanted = tolerance * fabs(sum.frac.hi), noise = 0x1p-110 * sum.size;
         done = ++k == degree ||
-               eri_rest_fits(s, k, eri_wide_share(term, sum), wanted > noise ? wanted : noise);
+               eri_rest_fits(s, k, eri_scaled_share(term, sum), wanted > noise ? wanted : noise);
     }
     *budget -= (int)k;
     if (done)
-        attempt.sizes = eri_wide_size(sum);
+        attempt.sizes = eri_scaled_size(sum);
     if (done && k * 0x1p-98 * sum.size <= ERI_TRUSTED * fabs(sum.frac.hi))
-        attempt.value = eri_wide_value(sum);
+        attempt.value = eri_scaled_value(sum);
     return attempt;
 }
 

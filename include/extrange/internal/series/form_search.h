@@ -1,11 +1,11 @@
 /* A function has several equal forms, each a series times a factor. The search tries them with the
    cheap methods, and keeps the one that cancels least for the dear one. */
-#ifndef EXTRANGE_INTERNAL_SERIES_SEARCH_H
-#define EXTRANGE_INTERNAL_SERIES_SEARCH_H
+#ifndef EXTRANGE_INTERNAL_SERIES_FORM_SEARCH_H
+#define EXTRANGE_INTERNAL_SERIES_FORM_SEARCH_H
 
-#include <extrange/internal/series_careful.h>
-#include <extrange/internal/series_precise.h>
-#include <extrange/internal/series_recurrence.h>
+#include <extrange/internal/series/dd_sum.h>
+#include <extrange/internal/series/degree_recurrence.h>
+#include <extrange/internal/series/multiword_sum.h>
 
 /* The series times e^log, negated if `negative`. */
 typedef struct {
@@ -37,7 +37,7 @@ ER_INLINE er_t eri_form_value(eri_form form, er_t sum)
 /* The sum of the form's series, or NaN. */
 ERI_SERIES_STEP er_t eri_try_form(eri_search *search, eri_form form, int number)
 {
-    const eri_attempt attempt = eri_sum_carefully(form.series, search->tolerance, &search->budget);
+    const eri_attempt attempt = eri_sum_in_dd(form.series, search->tolerance, &search->budget);
     if (!er_isnan(attempt.value) || er_isnan(attempt.sizes))
         return attempt.value;
     const double bits = (double)attempt.sizes.exp + form.log.hi * ERI_LOG2_E;

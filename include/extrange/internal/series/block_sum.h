@@ -7,10 +7,10 @@
    binade, and such errors add up instead of averaging out. Some arguments, such as a whole x, still
    bias each step by up to 2^-53, so no term that matters may be more than a few hundred steps from
    an exact one. */
-#ifndef EXTRANGE_INTERNAL_SERIES_BLOCK_H
-#define EXTRANGE_INTERNAL_SERIES_BLOCK_H
+#ifndef EXTRANGE_INTERNAL_SERIES_BLOCK_SUM_H
+#define EXTRANGE_INTERNAL_SERIES_BLOCK_SUM_H
 
-#include <extrange/internal/series_terms.h>
+#include <extrange/internal/series/terms.h>
 #ifdef __CUDACC__
 #include <extrange/constants.h>
 #endif

@@ -6,10 +6,10 @@
 
    It is stable where the classical orthogonal polynomials oscillate, and unstable for many other
    arguments. A bound on the error tells which. */
-#ifndef EXTRANGE_INTERNAL_SERIES_RECURRENCE_H
-#define EXTRANGE_INTERNAL_SERIES_RECURRENCE_H
+#ifndef EXTRANGE_INTERNAL_SERIES_DEGREE_RECURRENCE_H
+#define EXTRANGE_INTERNAL_SERIES_DEGREE_RECURRENCE_H
 
-#include <extrange/internal/series_terms.h>
+#include <extrange/internal/series/terms.h>
 
 /* y(k) and y(k - 1) times 2^-exp. Each step adds an error below 2^-100 of the sizes that it
    combines, and later steps multiply it as they do y. The last three fields are the sums, over the

@@ -14,7 +14,7 @@
 #ifndef EXTRANGE_INTERNAL_SERIES_CONNECTION_H
 #define EXTRANGE_INTERNAL_SERIES_CONNECTION_H
 
-#include <extrange/internal/series_careful.h>
+#include <extrange/internal/series/dd_sum.h>
 
 /* The most terms, and so the largest parameter. */
 #define ERI_CONNECTION_TERMS (1 << 16)
@@ -22,16 +22,16 @@
 /* Everything up to pair j, as plain + weight * (1 - r(j)) / e. In this form r is needed only at the
    last j, where its gamma functions have positive arguments. */
 typedef struct {
-    eri_wide plain, weight;
+    eri_scaled plain, weight;
 } eri_pairs;
 
 /* Rewrites the sum for an r that has been multiplied by `to` / `from`. The two differ by e: upwards
    if `rising`, else downwards. */
 ERI_SERIES_RARE void eri_rebase(eri_pairs *sum, eri_dd from, eri_dd to, bool rising)
 {
-    const eri_wide part = eri_wide_div(sum->weight, eri_wide_of(to));
-    sum->plain = eri_wide_add(sum->plain, rising ? part : eri_wide_neg(part));
-    sum->weight = eri_wide_mul(part, eri_wide_of(from));
+    const eri_scaled part = eri_scaled_div(sum->weight, eri_scaled_of(to));
+    sum->plain = eri_scaled_add(sum->plain, rising ? part : eri_scaled_neg(part));
+    sum->weight = eri_scaled_mul(part, eri_scaled_of(from));
 }
 
 /* ln r(j) / e, within 2^-47, where each gamma function's argument is at least 1. */
@@ -55,14 +55,14 @@ ER_INLINE er_t eri_close_pairs(eri_pairs sum, eri_dd e, eri_dd slope, double ter
     const double r = er_to_double(eri_times_exp_rarely(eri_make(1, 0), log_r));
     const eri_dd quotient = fabs(log_r.hi) < 0.35 ? eri_dd_mul_d(slope, -eri_exprel(log_r.hi))
                                                   : eri_dd_div(eri_two_sum(1, -r), e);
-    const eri_wide factor = eri_wide_make(quotient, fabs(quotient.hi) + r, 0);
-    const eri_wide total = eri_wide_add(sum.plain, eri_wide_mul(sum.weight, factor));
+    const eri_scaled factor = eri_scaled_make(quotient, fabs(quotient.hi) + r, 0);
+    const eri_scaled total = eri_scaled_add(sum.plain, eri_scaled_mul(sum.weight, factor));
 
-    const er_t value = eri_wide_value(total);
-    const er_t by_rounding = er_mul(eri_wide_size(total), er_from_double(terms * 0x1p-96));
-    const er_t by_r = er_mul(er_abs(eri_wide_value(sum.weight)),
+    const er_t value = eri_scaled_value(total);
+    const er_t by_rounding = er_mul(eri_scaled_size(total), er_from_double(terms * 0x1p-96));
+    const er_t by_r = er_mul(er_abs(eri_scaled_value(sum.weight)),
                              er_from_double(r * (0x1p-47 + 0x1p-50 * fabs(slope.hi))));
-    const er_t by_rest = er_mul(eri_normalize(16 * rest, sum.weight.exp), eri_wide_size(factor));
+    const er_t by_rest = er_mul(eri_normalize(16 * rest, sum.weight.exp), eri_scaled_size(factor));
     const er_t error = er_add(er_add(by_rounding, by_r), by_rest);
     return er_lt(error, er_mul(er_abs(value), er_from_double(ERI_TRUSTED))) ? value
                                                                             : eri_undefined();
@@ -92,27 +92,27 @@ ERI_SERIES_RARE er_t eri_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_le
     const eri_dd excess = eri_dd_sub(c_less_a, s.b);
     const double m = rint(excess.hi);
     const eri_dd e = eri_dd_add_d(excess, -m);
-    const eri_wide w = eri_wide_div(eri_wide_of(eri_dd_of(s.x)), eri_wide_of(s.over));
+    const eri_scaled w = eri_scaled_div(eri_scaled_of(eri_dd_of(s.x)), eri_scaled_of(s.over));
     const double least = fmax(m + 1, 2 - fmin(s.a.hi, s.b.hi));
     s.c = 1 - excess.hi;
 
     /* `term` is term k of the first series, and from k = m on it is e times that, u(k - m). */
-    eri_wide term = eri_wide_of(eri_dd_of(1));
-    eri_pairs sum = {eri_wide_zero(), eri_wide_zero()};
+    eri_scaled term = eri_scaled_of(eri_dd_of(1));
+    eri_pairs sum = {eri_scaled_zero(), eri_scaled_zero()};
     double k = 0, rest = 0;
     for (;; k++) {
         const double j = k - m;
-        eri_wide *const part = j < 0 ? &sum.plain : &sum.weight;
-        *part = eri_wide_add(*part, term);
+        eri_scaled *const part = j < 0 ? &sum.plain : &sum.weight;
+        *part = eri_scaled_add(*part, term);
         /* How far the two parts cancel is not known yet, so no tolerance may end the sum. */
         rest = fmax(0x1p-73 * fabs(sum.weight.frac.hi), 0x1p-110 * sum.weight.size);
-        if (k >= least && eri_rest_fits(s, k, eri_wide_share(term, sum.weight), rest))
+        if (k >= least && eri_rest_fits(s, k, eri_scaled_share(term, sum.weight), rest))
             break;
         if (k == ERI_CONNECTION_TERMS)
             return eri_undefined();
 
         const eri_dd lower = j == -1 ? eri_dd_of(-1) : eri_dd_add_d(eri_dd_neg(e), j + 1);
-        term = eri_next_term(s, w, eri_wide_of(lower), k, term);
+        term = eri_next_term(s, w, eri_scaled_of(lower), k, term);
         if (j >= 0) {
             eri_rebase(&sum, eri_dd_add_d(s.a, k), eri_dd_add_d(c_less_b, j), true);
             eri_rebase(&sum, eri_dd_add_d(s.b, k), eri_dd_add_d(c_less_a, j), true);

@@ -3,10 +3,10 @@
    The terms well before that one are skipped. Wherever the terms matter, one in every ERI_SHORT is
    computed afresh from its logarithm, so the error does not grow with the length. Such a term is
    called an anchor. The series must have x > 0, over = 1 and parameters that blocks take. */
-#ifndef EXTRANGE_INTERNAL_SERIES_LONG_H
-#define EXTRANGE_INTERNAL_SERIES_LONG_H
+#ifndef EXTRANGE_INTERNAL_SERIES_PEAK_SUM_H
+#define EXTRANGE_INTERNAL_SERIES_PEAK_SUM_H
 
-#include <extrange/internal/series_block.h>
+#include <extrange/internal/series/block_sum.h>
 
 /* The sum starts at term `first`, which it takes for 1 until it is `scaled` by an anchor. The terms
    before that add up to less than 2^skipped. Blocks are added up to term `pause`. */
@@ -15,7 +15,7 @@ typedef struct {
     double first, pause;
     int64_t skipped;
     bool scaled;
-} eri_long;
+} eri_peak;
 
 ERI_SERIES_STEP eri_numerator eri_series_numerator(eri_series s, double k)
 {
@@ -32,7 +32,7 @@ ERI_SERIES_STEP eri_dd eri_log_gammas(eri_series s, double k)
 }
 
 /* Returns the partial sum to start from. */
-ERI_SERIES_STEP eri_partial eri_long_start(eri_long *state, eri_series s)
+ERI_SERIES_STEP eri_partial eri_peak_start(eri_peak *state, eri_series s)
 {
     /* The terms peak at the larger root of q - p = curve k^2 + slope k + at. Around it they are
        close to a normal curve, whose standard deviation is `width`. */
@@ -54,7 +54,7 @@ ERI_SERIES_STEP eri_partial eri_long_start(eri_long *state, eri_series s)
     return sum;
 }
 
-ERI_SERIES_STEP void eri_long_anchor(eri_long *state, eri_series s, eri_partial *sum)
+ERI_SERIES_STEP void eri_peak_anchor(eri_peak *state, eri_series s, eri_partial *sum)
 {
     const eri_dd power =
         eri_dd_sub(eri_dd_mul_d(state->log_x, sum->k), eri_log_abs_gamma(eri_dd_of(sum->k + 1)));
@@ -75,11 +75,11 @@ ERI_SERIES_STEP void eri_long_anchor(eri_long *state, eri_series s, eri_partial 
 
 /* To be called when a block has ended the series or reached the pause. Returns whether the sum is
    complete; if not, the caller goes on adding blocks. */
-ERI_SERIES_STEP bool eri_long_check(eri_long *state, eri_series s, eri_partial *sum)
+ERI_SERIES_STEP bool eri_peak_check(eri_peak *state, eri_series s, eri_partial *sum)
 {
     const bool paused = sum->k == state->pause;
     if (!state->scaled || (paused && !eri_rest_fits(s, sum->k, sum->term, 0x1p-7)))
-        eri_long_anchor(state, s, sum);
+        eri_peak_anchor(state, s, sum);
     if (!paused && (state->first == 0 || state->skipped <= sum->exp - 53))
         return true;
     if (!paused) { /* what was skipped may matter after all */
@@ -90,15 +90,15 @@ ERI_SERIES_STEP bool eri_long_check(eri_long *state, eri_series s, eri_partial *
     return false;
 }
 
-ERI_SERIES_STEP er_t eri_sum_long(eri_series s, double tolerance)
+ERI_SERIES_STEP er_t eri_sum_around_peak(eri_series s, double tolerance)
 {
-    eri_long state;
-    eri_partial sum = eri_long_start(&state, s);
+    eri_peak state;
+    eri_partial sum = eri_peak_start(&state, s);
     do {
         while (!eri_add_block(&sum, eri_series_numerator(s, sum.k), s.has_b, s.c, tolerance) &&
                sum.k != state.pause)
             continue;
-    } while (!eri_long_check(&state, s, &sum));
+    } while (!eri_peak_check(&state, s, &sum));
     return eri_make(sum.sum, sum.exp);
 }
 

@@ -4,10 +4,10 @@
 
    The sum diverges, and it leaves out a part near Gamma(c) / Gamma(d) x^-a. It is used where its
    terms fall quickly and that part is negligible. */
-#ifndef EXTRANGE_INTERNAL_SERIES_ASYMPTOTIC_H
-#define EXTRANGE_INTERNAL_SERIES_ASYMPTOTIC_H
+#ifndef EXTRANGE_INTERNAL_SERIES_LARGE_X_EXPANSION_H
+#define EXTRANGE_INTERNAL_SERIES_LARGE_X_EXPANSION_H
 
-#include <extrange/internal/series_terms.h>
+#include <extrange/internal/series/terms.h>
 
 #define ERI_ASYMPTOTIC_TERMS 128
 

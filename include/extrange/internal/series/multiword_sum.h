@@ -1,13 +1,13 @@
 /* The last resort for a series whose terms cancel: the same sum with as many bits as it takes.
 
-   The ratio of two terms is a ratio of short integers, times a power of two. As in series_block.h,
+   The ratio of two terms is a ratio of short integers, times a power of two. As in block_sum.h,
    the term and the sum are kept over a common denominator, so nothing long is ever divided. That
    denominator is a plain product, for which a double-double is enough. */
-#ifndef EXTRANGE_INTERNAL_SERIES_PRECISE_H
-#define EXTRANGE_INTERNAL_SERIES_PRECISE_H
+#ifndef EXTRANGE_INTERNAL_SERIES_MULTIWORD_SUM_H
+#define EXTRANGE_INTERNAL_SERIES_MULTIWORD_SUM_H
 
-#include <extrange/internal/series_big.h>
-#include <extrange/internal/series_wide.h>
+#include <extrange/internal/series/multiword.h>
+#include <extrange/internal/series/scaled_dd.h>
 
 /* The most terms times limbs in one pass over a series. */
 #define ERI_MAX_LIMB_TERMS (1 << 22)
@@ -78,7 +78,7 @@ typedef struct {
 } eri_side;
 
 /* Multiplies x by the side, in as few passes as will hold its factors. */
-ERI_SERIES_RARE void eri_big_step(eri_big *x, int n, const eri_side *side, int k)
+ERI_SERIES_RARE void eri_multiword_step(eri_multiword *x, int n, const eri_side *side, int k)
 {
     eri_two_limbs pending = 1;
     ERI_KEEP_LOOP
@@ -89,7 +89,7 @@ ERI_SERIES_RARE void eri_big_step(eri_big *x, int n, const eri_side *side, int k
             x->exp += side->factor[i].exp;
         }
         if (i == 3 || eri_two_limbs_bits(pending) + eri_two_limbs_bits(next) > 128) {
-            eri_big_multiply(x, n, pending);
+            eri_multiword_multiply(x, n, pending);
             pending = 1;
         }
         pending *= next;
@@ -107,36 +107,36 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
                                         int64_t sizes, int64_t tolerance, int n)
 {
     const double degree = eri_degree(s);
-    eri_big term, sum;
-    eri_big_set_one(&term, n);
-    eri_big_set_one(&sum, n);
-    eri_wide bottom = eri_wide_of(eri_dd_of(1));
+    eri_multiword term, sum;
+    eri_multiword_set_one(&term, n);
+    eri_multiword_set_one(&sum, n);
+    eri_scaled bottom = eri_scaled_of(eri_dd_of(1));
     int64_t noise = 0, bits = 0; /* one rounding is below 2^noise, and the sum below 2^bits */
     int k = 0;
     for (bool done = false; !done;) {
         if (k * n > ERI_MAX_LIMB_TERMS)
             return eri_undefined();
-        eri_big_step(&term, n, upper, k);
-        eri_big_step(&sum, n, lower, k);
-        eri_big_add(&sum, &term, n);
+        eri_multiword_step(&term, n, upper, k);
+        eri_multiword_step(&sum, n, lower, k);
+        eri_multiword_add(&sum, &term, n);
         const eri_dd q = eri_dd_mul(eri_dd_mul_d(eri_two_sum(s.c, k), k + 1), s.over);
         const eri_dd product = eri_dd_mul(bottom.frac, q);
-        bottom = eri_wide_make(product, fabs(product.hi), bottom.exp);
+        bottom = eri_scaled_make(product, fabs(product.hi), bottom.exp);
 
         if (++k != degree && k % 16 != 0)
             continue;
         noise = sizes + bottom.exp + (int64_t)(eri_bits(bottom.size) >> 52) - 1022 + 66 -
                 INT64_C(64) * n;
-        bits = eri_big_bits(&sum, n);
+        bits = eri_multiword_bits(&sum, n);
         const int64_t wanted = bits - 1 + tolerance, allowed = wanted > noise ? wanted : noise;
-        const int64_t excess = eri_big_bits(&term, n) - allowed;
-        done = k == degree || (excess <= 0 && eri_rest_fits(s, k, eri_wide_shrink(excess), 1));
+        const int64_t excess = eri_multiword_bits(&term, n) - allowed;
+        done = k == degree || (excess <= 0 && eri_rest_fits(s, k, eri_scaled_shrink(excess), 1));
     }
 
     /* A term takes at most seven roundings, and what is left at the end counts as one more. */
     const int64_t error = noise + eri_limb_bits(8 * (uint64_t)k);
     if (error <= bits - 1 - ERI_TRUSTED_BITS)
-        return eri_normalize(eri_big_fraction(&sum, n) / bottom.frac.hi, bits - bottom.exp);
+        return eri_normalize(eri_multiword_fraction(&sum, n) / bottom.frac.hi, bits - bottom.exp);
 
     /* A polynomial's sum is a whole multiple of 2^grain, so one that is below that is zero. */
     const int above = eri_side_grain(upper), below = eri_side_grain(lower);
@@ -145,8 +145,8 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
 }
 
 /* The sum within ERI_TRUSTED and the tolerance, or NaN. The series must have short factors, and
-   `sizes` is from eri_sum_carefully. */
-ERI_SERIES_RARE er_t eri_sum_precisely(eri_series s, er_t sizes, double tolerance)
+   `sizes` is from eri_sum_in_dd. */
+ERI_SERIES_RARE er_t eri_sum_in_multiwords(eri_series s, er_t sizes, double tolerance)
 {
     const eri_side upper = {{eri_factor_of(s.a), eri_factor_of(s.b), eri_factor_of(eri_dd_of(s.x))},
                             s.has_b ? 2 : 1};
