@@ -1,9 +1,12 @@
-/* Elementary functions, gamma and beta functions, and the tails of distributions.
+/* Elementary functions, gamma, beta and Bessel functions, and the probabilities of distributions.
 
    Errors are relative, however small or large the result. Where a function below names a region,
    its error there is at most 1e-13; elsewhere its result is within 1e-10 or NaN. An argument that
    is NaN or outside the domain gives NaN, and a result beyond the range of er_t is infinity or
    zero. No call takes more than 2^22 iterations, sets errno, or depends on the series tolerance.
+
+   A count that is within 1e-7 + 2^-51 |count| of an integer is that integer, so 0.07 * 100, which
+   rounds to 7.000000000000001, is 7. An er_t argument may be any frac * 2^exp.
 
    A kernel may call the functions on single values too: see <extrange/device.h>. */
 #ifndef EXTRANGE_FUNCTIONS_H
@@ -23,6 +26,11 @@ ER_API er_t er_exp(double x);
 ER_API double er_log(er_t x);
 ER_API double er_log10(er_t x);
 
+/* ln(1 + x) for x >= -1, and e^x - 1; the region is every such x. They keep an x that is too small
+   to change 1: 1 - (1 - p)^n is -er_expm1(n * er_log1p(-p)). */
+ER_API er_t er_log1p(er_t x);
+ER_API er_t er_expm1(er_t x);
+
 /* x^y, within 1 ulp where the result's exponent is within 2^50 either way, else 1e-13. Zeros,
    infinities, NaN and negative x are as in C's pow. */
 ER_API er_t er_pow(er_t x, double y);
@@ -35,6 +43,15 @@ ER_API er_t er_gamma(double x);
    an exact result where 53 bits hold it. For an integer k it is the polynomial in `total`, or zero
    if k < 0. A negative integer `total` with any other k gives NaN. */
 ER_API er_t er_choose(double total, double k);
+
+/* B(a, b) = Gamma(a) Gamma(b) / Gamma(a + b), for a, b > 0; the region is a, b <= 1e6. A zero or an
+   infinity gives the limit. */
+ER_API er_t er_beta(double a, double b);
+
+/* The modified Bessel functions I and K, for a real order >= 0 and x >= 0; the region is
+   order <= 1e6 and x <= 1e8. A zero x or an infinity gives the limit. */
+ER_API er_t er_bessel_i(double order, double x);
+ER_API er_t er_bessel_k(double order, double x);
 
 /* The regularised incomplete gamma functions P(a, x) and Q(a, x) = 1 - P(a, x), for a, x >= 0; the
    region is a <= 1e6. P is 0 at x = 0; elsewhere a zero or an infinity gives the limit. */
@@ -70,6 +87,12 @@ ER_API er_t er_binomial_tail(double k, double n, double p);
 ER_API er_t er_poisson_tail(double k, double mean);
 ER_API er_t er_hypergeom_tail(double k, double total, double marked, double drawn);
 
+/* P(X = k) for the same counts, with the same parameters and regions. k is any number: the result
+   is 0 where X cannot take it, as between two integers. */
+ER_API er_t er_binomial_pmf(double k, double n, double p);
+ER_API er_t er_poisson_pmf(double k, double mean);
+ER_API er_t er_hypergeom_pmf(double k, double total, double marked, double drawn);
+
 /* Fisher's exact test of the table [[a, b], [c, d]]: P(X >= a), and the sum over the tables that
    are at most 1 + 1e-7 times as probable as this one, as in R. The counts are integers from 0, with
    a sum below 2^53; the region is counts up to 1e7. */
@@ -85,9 +108,14 @@ ER_API double er_normal_tail_inverse(er_t p);
 ER_API cuonce_status er_array_exp(er_t *out, const double *x, size_t n);
 ER_API cuonce_status er_array_log(double *out, const er_t *x, size_t n);
 ER_API cuonce_status er_array_log10(double *out, const er_t *x, size_t n);
+ER_API cuonce_status er_array_log1p(er_t *out, const er_t *x, size_t n);
+ER_API cuonce_status er_array_expm1(er_t *out, const er_t *x, size_t n);
 ER_API cuonce_status er_array_pow(er_t *out, const er_t *x, const double *y, size_t n);
 ER_API cuonce_status er_array_gamma(er_t *out, const double *x, size_t n);
 ER_API cuonce_status er_array_choose(er_t *out, const double *total, const double *k, size_t n);
+ER_API cuonce_status er_array_beta(er_t *out, const double *a, const double *b, size_t n);
+ER_API cuonce_status er_array_bessel_i(er_t *out, const double *order, const double *x, size_t n);
+ER_API cuonce_status er_array_bessel_k(er_t *out, const double *order, const double *x, size_t n);
 ER_API cuonce_status er_array_gamma_p(er_t *out, const double *a, const double *x, size_t n);
 ER_API cuonce_status er_array_gamma_q(er_t *out, const double *a, const double *x, size_t n);
 ER_API cuonce_status er_array_beta_inc(er_t *out, const double *a, const double *b, const double *x,
@@ -105,6 +133,11 @@ ER_API cuonce_status er_array_poisson_tail(er_t *out, const double *k, const dou
                                            size_t n);
 ER_API cuonce_status er_array_hypergeom_tail(er_t *out, const double *k, const double *total,
                                              const double *marked, const double *drawn, size_t n);
+ER_API cuonce_status er_array_binomial_pmf(er_t *out, const double *k, const double *n,
+                                           const double *p, size_t count);
+ER_API cuonce_status er_array_poisson_pmf(er_t *out, const double *k, const double *mean, size_t n);
+ER_API cuonce_status er_array_hypergeom_pmf(er_t *out, const double *k, const double *total,
+                                            const double *marked, const double *drawn, size_t n);
 ER_API cuonce_status er_array_fisher_tail(er_t *out, const double *a, const double *b,
                                           const double *c, const double *d, size_t n);
 ER_API cuonce_status er_array_fisher_two_sided(er_t *out, const double *a, const double *b,
@@ -119,6 +152,10 @@ ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_log(double *out, const er_t *x, s
                                                    cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_log10(double *out, const er_t *x, size_t n,
                                                      cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_log1p(er_t *out, const er_t *x, size_t n,
+                                                     cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_expm1(er_t *out, const er_t *x, size_t n,
+                                                     cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_pow(er_t *out, const er_t *x, const double *y,
                                                    size_t n, cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_gamma(er_t *out, const double *x, size_t n,
@@ -126,6 +163,14 @@ ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_gamma(er_t *out, const double *x,
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_choose(er_t *out, const double *total,
                                                       const double *k, size_t n,
                                                       cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_beta(er_t *out, const double *a, const double *b,
+                                                    size_t n, cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_bessel_i(er_t *out, const double *order,
+                                                        const double *x, size_t n,
+                                                        cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_bessel_k(er_t *out, const double *order,
+                                                        const double *x, size_t n,
+                                                        cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_gamma_p(er_t *out, const double *a, const double *x,
                                                        size_t n, cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_gamma_q(er_t *out, const double *a, const double *x,
@@ -158,6 +203,17 @@ ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_hypergeom_tail(er_t *out, const d
                                                               const double *marked,
                                                               const double *drawn, size_t n,
                                                               cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_binomial_pmf(er_t *out, const double *k,
+                                                            const double *n, const double *p,
+                                                            size_t count, cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_poisson_pmf(er_t *out, const double *k,
+                                                           const double *mean, size_t n,
+                                                           cuonce_stream stream);
+ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_hypergeom_pmf(er_t *out, const double *k,
+                                                             const double *total,
+                                                             const double *marked,
+                                                             const double *drawn, size_t n,
+                                                             cuonce_stream stream);
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_fisher_tail(er_t *out, const double *a,
                                                            const double *b, const double *c,
                                                            const double *d, size_t n,

@@ -33,16 +33,24 @@
     X(exp, er_t, (double, x)) \
     X(log, double, (er_t, x))
 
-#define ERI_POWERS_AND_FACTORIALS(X)     \
-    X(log10, double, (er_t, x))          \
-    X(pow, er_t, (er_t, x), (double, y)) \
-    X(gamma, er_t, (double, x))          \
+#define ERI_POWERS_AND_FACTORIALS(X)        \
+    X(log10, double, (er_t, x))             \
+    X(log1p, er_t, (er_t, x))               \
+    X(expm1, er_t, (er_t, x))               \
+    X(pow, er_t, (er_t, x), (double, y))    \
+    X(gamma, er_t, (double, x))             \
+    X(beta, er_t, (double, a), (double, b)) \
     X(choose, er_t, (double, total), (double, k))
 
-#define ERI_GAMMA_TAILS(X)                         \
-    X(gamma_p, er_t, (double, a), (double, x))     \
-    X(gamma_q, er_t, (double, a), (double, x))     \
-    X(chisq_tail, er_t, (double, x), (double, df)) \
+#define ERI_BESSEL(X)                               \
+    X(bessel_i, er_t, (double, order), (double, x)) \
+    X(bessel_k, er_t, (double, order), (double, x))
+
+#define ERI_GAMMA_TAILS(X)                            \
+    X(gamma_p, er_t, (double, a), (double, x))        \
+    X(gamma_q, er_t, (double, a), (double, x))        \
+    X(chisq_tail, er_t, (double, x), (double, df))    \
+    X(poisson_pmf, er_t, (double, k), (double, mean)) \
     X(poisson_tail, er_t, (double, k), (double, mean))
 
 #define ERI_BETA_TAILS(X)                                               \
@@ -50,11 +58,13 @@
     X(beta_inc_complement, er_t, (double, a), (double, b), (double, x)) \
     X(student_tail, er_t, (double, t), (double, df))                    \
     X(f_tail, er_t, (double, f), (double, df1), (double, df2))          \
+    X(binomial_pmf, er_t, (double, k), (double, n), (double, p))        \
     X(binomial_tail, er_t, (double, k), (double, n), (double, p))
 
-#define ERI_FISHER_TAILS(X)                                                       \
-    X(fisher_tail, er_t, (double, a), (double, b), (double, c), (double, d))      \
-    X(fisher_two_sided, er_t, (double, a), (double, b), (double, c), (double, d)) \
+#define ERI_FISHER_TAILS(X)                                                                 \
+    X(fisher_tail, er_t, (double, a), (double, b), (double, c), (double, d))                \
+    X(fisher_two_sided, er_t, (double, a), (double, b), (double, c), (double, d))           \
+    X(hypergeom_pmf, er_t, (double, k), (double, total), (double, marked), (double, drawn)) \
     X(hypergeom_tail, er_t, (double, k), (double, total), (double, marked), (double, drawn))
 
 #define ERI_NORMAL_TAILS(X)           \
@@ -66,6 +76,7 @@
 /* Those whose host batch calls the function on one element after another. */
 #define ERI_SCALAR_FUNCTIONS(X)  \
     ERI_POWERS_AND_FACTORIALS(X) \
+    ERI_BESSEL(X)                \
     ERI_GAMMA_TAILS(X)           \
     ERI_BETA_TAILS(X)            \
     ERI_FISHER_TAILS(X)          \

@@ -77,9 +77,14 @@ static bool fetch(void *value, const void *result, size_t size, uint64_t uploads
     FUNCTION(H, G, 1, exp, er_t, M_E, EACH_1, 1.0) \
     FUNCTION(H, G, 1, log, double, M_LN10, EACH_1, W(10)) \
     FUNCTION(H, G, 1, log10, double, 3.0, EACH_1, W(1000)) \
+    FUNCTION(H, G, 1, log1p, er_t, M_LN10, EACH_1, W(9)) \
+    FUNCTION(H, G, 1, expm1, er_t, M_E - 1, EACH_1, W(1)) \
     FUNCTION(H, G, 1, pow, er_t, M_SQRT2, EACH_2, W(2), 0.5) \
     FUNCTION(H, G, 1, gamma, er_t, sqrt(M_PI), EACH_1, 0.5) \
     FUNCTION(H, G, 1, choose, er_t, 252.0, EACH_2, 10.0, 5.0) \
+    FUNCTION(H, G, 1, beta, er_t, M_PI, EACH_2, 0.5, 0.5) \
+    FUNCTION(H, G, 1, bessel_i, er_t, sinh(2) / sqrt(M_PI), EACH_2, 0.5, 2.0) \
+    FUNCTION(H, G, 1, bessel_k, er_t, exp(-2) * sqrt(M_PI) / 2, EACH_2, 0.5, 2.0) \
     FUNCTION(H, G, 1, gamma_p, er_t, 1 - exp(-2), EACH_2, 1.0, 2.0) \
     FUNCTION(H, G, 1, gamma_q, er_t, exp(-2), EACH_2, 1.0, 2.0) \
     FUNCTION(H, G, 1, beta_inc, er_t, 0.0625, EACH_3, 2.0, 1.0, 0.25) \
@@ -92,6 +97,9 @@ static bool fetch(void *value, const void *result, size_t size, uint64_t uploads
     FUNCTION(H, G, 1, binomial_tail, er_t, 5.0 / 16, EACH_3, 3.0, 4.0, 0.5) \
     FUNCTION(H, G, 1, poisson_tail, er_t, 1 - exp(-2), EACH_2, 1.0, 2.0) \
     FUNCTION(H, G, 1, hypergeom_tail, er_t, 17.0 / 70, EACH_4, 3.0, 8.0, 4.0, 4.0) \
+    FUNCTION(H, G, 1, binomial_pmf, er_t, 0.25, EACH_3, 3.0, 4.0, 0.5) \
+    FUNCTION(H, G, 1, poisson_pmf, er_t, 2 * exp(-2), EACH_2, 1.0, 2.0) \
+    FUNCTION(H, G, 1, hypergeom_pmf, er_t, 16.0 / 70, EACH_4, 3.0, 8.0, 4.0, 4.0) \
     FUNCTION(H, G, 1, fisher_tail, er_t, 17.0 / 70, EACH_4, 3.0, 1.0, 1.0, 3.0) \
     FUNCTION(H, G, 1, fisher_two_sided, er_t, 34.0 / 70, EACH_4, 3.0, 1.0, 1.0, 3.0) \
     FUNCTION(H, G, 1, hyp1f1, er_t, M_E - 1, EACH_3, 1.0, 2.0, 1.0) \

@@ -1,4 +1,5 @@
-/* The tails that are incomplete beta functions: Student's, the F and the binomial. */
+/* The tails that are incomplete beta functions: Student's, the F and the binomial; and the
+   binomial's masses. */
 #ifndef EXTRANGE_INTERNAL_BETA_TAILS_H
 #define EXTRANGE_INTERNAL_BETA_TAILS_H
 
@@ -49,8 +50,9 @@ ER_INLINE er_t eri_f_tail(double f, double df1, double df2)
 {
     if (!(df1 > 0 && df2 > 0) || f != f)
         return eri_undefined();
-    if (f <= 0 || f == HUGE_VAL || (df1 == HUGE_VAL && df2 == HUGE_VAL))
-        return eri_certainty(f <= 1);
+    /* With both so large, the distribution is even about 1 and far narrower than an ulp. */
+    if (f <= 0 || f == HUGE_VAL || fmin(df1, df2) > 0x1p180)
+        return f == 1 ? eri_make(1, -1) : eri_certainty(f < 1);
     /* From here on a larger df changes no result by 2^-70, as in Student's tail. */
     df1 = fmin(df1, 0x1p200);
     df2 = fmin(df2, 0x1p200);
@@ -67,6 +69,8 @@ ER_INLINE er_t eri_f_tail(double f, double df1, double df2)
 /* I_p(k, n - k + 1). */
 ER_INLINE er_t eri_binomial_tail(double k, double n, double p)
 {
+    k = eri_as_count(k);
+    n = eri_as_count(n);
     if (!(eri_is_count(n) && p >= 0 && p <= 1) || k != k)
         return eri_undefined();
     if (k <= 0 || k > n)
@@ -78,6 +82,27 @@ ER_INLINE er_t eri_binomial_tail(double k, double n, double p)
     const bool doubtful = fabs(b.lo) * (p + (1 - p) * (k / b.hi)) > 0x1p-36 * (1 - p);
     const bool certain = er_iszero(tail) || er_eq(tail, eri_certainty(true));
     return doubtful && !certain ? eri_undefined() : tail;
+}
+
+/* p^k (1 - p)^(n - k) / ((n + 1) B(k + 1, n - k + 1)). */
+ER_INLINE er_t eri_binomial_pmf(double k, double n, double p)
+{
+    k = eri_as_count(k);
+    n = eri_as_count(n);
+    if (!(eri_is_count(n) && p >= 0 && p <= 1) || k != k)
+        return eri_undefined();
+    if (!eri_is_count(k) || k > n || n == 0 || p == 0 || p == 1)
+        return eri_certainty(eri_is_count(k) && k <= n && k == n * p);
+    if (n >= 0x1p1000)
+        return eri_undefined();
+    const eri_dd rest = eri_two_sum(n, -k);
+    const eri_dd power = eri_dd_add(eri_dd_mul_d(eri_log_wide(er_from_double(p), k * (1 - p)), k),
+                                    eri_dd_mul(eri_dd_log1p(eri_dd_of(-p), rest.hi * p), rest));
+    const eri_dd log = eri_dd_sub(power, eri_log_beta(eri_two_sum(k, 1), eri_dd_add_d(rest, 1)));
+    er_t result;
+    if (ERI_RARE(eri_settled(log, eri_beta_magnitude(k, rest.hi, power), false, &result)))
+        return result;
+    return eri_tail(er_from_double(1 / (n + 1)), log, false);
 }
 
 #endif

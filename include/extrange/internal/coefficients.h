@@ -14,6 +14,9 @@
 #define ERI_SQRT2 (0x1.6a09e667f3bcdp+0)
 #define ERI_SQRT_2PI (0x1.40d931ff62706p+1)
 #define ERI_MILLS_CENTRE (0x1.4000000000000p+2)
+#define ERI_QUANTILE_MIDDLE (0x1.c000000000000p-2)
+#define ERI_QUANTILE_FAR (0x1.4000000000000p+5)
+#define ERI_DEBYE_TERMS 10
 
 typedef struct {
     double exp[12];           /* (e^r - 1 - r - r^2/2) / r^3 */
@@ -22,7 +25,11 @@ typedef struct {
     double stirling[9];       /* x times the remainder of Stirling's formula, in x^-2 */
     double inverse_gamma[17]; /* (1 / Gamma(1 + t) - 1) / t, for |t| <= 1/2 */
     double mills[26];         /* (z + 1) e^(z^2/2) P(Z >= z), in (z - c) / (z + c) */
-    double quantile[15];      /* z / d where P(Z >= z) = 1/2 - d, in d^2 <= 1/16 */
+    double middle_above[9];   /* over the next: z / d where P(Z >= z) = 1/2 - d */
+    double middle_below[9];   /* both are in ERI_QUANTILE_MIDDLE^2 - d^2 */
+    double tail_above[12];    /* over the next: s - z where P(Z >= z) = e^(-s^2/2) */
+    double tail_below[12];    /* both are in s - 2 */
+    double debye[65];         /* Debye's u_k(p) / p^k in p^2, for each k from 1 in turn */
 } eri_coefficients;
 
 #define ERI_COEFFICIENTS { \
@@ -59,11 +66,42 @@ typedef struct {
      -0x1.cde1358e844ccp-26, -0x1.1ada12e0942c2p-25, 0x1.148e53cad4072p-28, \
      0x1.83cd94bb3de24p-28, -0x1.dc9834adba149p-32, -0x1.ca11e0f2084d8p-31, \
      0x1.bb780a2ea457cp-36, 0x1.3dcaacdbccc1cp-34}, \
-    {0x1.40d931ff62706p+1, 0x1.4ffddeaa22dbfp+1, 0x1.71713082daefap+2, \
-     0x1.f55d0d77c94b2p+3, 0x1.78494b3b4d906p+5, 0x1.2ba8d0a990631p+7, \
-     0x1.f047ff9590632p+8, 0x1.a65763690ff8ap+10, 0x1.708f2d90c754cp+12, \
-     0x1.38719b2273cc3p+14, 0x1.6619fd8104159p+16, -0x1.0ec2e41e1261dp+14, \
-     0x1.f9484b3326a10p+21, -0x1.174525598e229p+24, 0x1.5ba9fd020277ap+26}, \
+    {0x1.c0d6ffb4b4322p+1, 0x1.6f65408517cabp+7, 0x1.d58b7c025e0ffp+11, \
+     0x1.2983b4ae74137p+15, 0x1.893faab06a450p+17, 0x1.061ecf3bcf036p+19, \
+     0x1.39d995403cb3fp+19, 0x1.025ac97dd27ccp+18, 0x1.02bb53e650103p+14}, \
+    {0x1.0000000000000p+0, 0x1.bea7eb102b323p+5, 0x1.347a0ef2ee433p+10, \
+     0x1.aec7053247cf3p+13, 0x1.42ad8fa3a1007p+16, 0x1.fd25532836b81p+17, \
+     0x1.84631dc451350p+18, 0x1.d9df6bc7c4cb0p+17, 0x1.2220f36ef92ccp+15}, \
+    {0x1.cc059e8763997p-1, 0x1.572e462ceb0b0p+0, 0x1.a1e3d9a0ac07fp-1, \
+     0x1.10f10068bcbf6p-2, 0x1.a31be3055e6d1p-5, 0x1.7e139f7ac7cf9p-8, \
+     0x1.8dc5160419395p-12, 0x1.b9b12d5310774p-17, 0x1.d9782b799c343p-23, \
+     0x1.9f207731f1d83p-30, 0x1.a026af37f327cp-39, 0x1.041af2c74dd74p-52}, \
+    {0x1.0000000000000p+0, 0x1.c3a1412f7a6d7p+0, 0x1.4c936214398dap+0, \
+     0x1.0c836a6097251p-1, 0x1.05c63ed90e8b7p-3, 0x1.3d3a364910d06p-6, \
+     0x1.d623eddd3d455p-10, 0x1.95be82a18d114p-14, 0x1.7a98b4a628353p-19, \
+     0x1.56c28cc4e61b4p-25, 0x1.f67ac0ce4aaf0p-33, 0x1.8f784c1886152p-42}, \
+    {0x1.0000000000000p-3, -0x1.aaaaaaaaaaaabp-3, 0x1.2000000000000p-4, \
+     -0x1.9aaaaaaaaaaabp-2, 0x1.5638e38e38e39p-2, 0x1.2c00000000000p-4, \
+     -0x1.c84cccccccccdp-1, 0x1.d8b1c71c71c72p+0, -0x1.069ba781948b1p+0, \
+     0x1.cb60000000000p-4, -0x1.2e9a666666666p+1, 0x1.1940800000000p+3, \
+     -0x1.669fc3f35ba78p+3, 0x1.2ada78a021b64p+2, 0x1.d11e000000000p-3, \
+     -0x1.d79a53a83a83bp+2, 0x1.5447ad6c16c17p+5, -0x1.6f45e11c71c72p+6, \
+     0x1.528b7ca566307p+6, -0x1.c364a631dd95fp+4, 0x1.251ee80000000p-1, \
+     -0x1.a7dce636db6dbp+4, 0x1.b4618ac15dc91p+7, -0x1.5dca313ad82d8p+9, \
+     0x1.08ff639300000p+10, -0x1.7ea050e044d42p+9, 0x1.a923e815a1cf4p+7, \
+     0x1.ba4c598000000p+0, -0x1.b05d1a13b6db7p+6, 0x1.2c39c95483d71p+10, \
+     -0x1.4b9a5a063f1c7p+12, 0x1.6c3b258dcc4bep+13, -0x1.a8946669c5f9bp+13, \
+     0x1.f7db8e0e6ff83p+12, -0x1.dfdd4a56e48aep+10, 0x1.84bd1aa980000p+2, \
+     -0x1.edea5169e2492p+8, 0x1.bc583a953f412p+12, -0x1.41d14f581555cp+15, \
+     0x1.dd58770920853p+16, -0x1.8d4416b11fe98p+17, 0x1.7811802863395p+17, \
+     -0x1.7ad4992fff6c7p+16, 0x1.3bb12a52aa2fbp+14, 0x1.8616a64f6c000p+4, \
+     -0x1.387a934e97623p+11, 0x1.614589b7ecd85p+15, -0x1.43df4b09fcb1fp+18, \
+     0x1.35a8d45f867f0p+20, -0x1.5773d9d00c99dp+21, 0x1.cb623a6199ae4p+21, \
+     -0x1.6df7ff592a81cp+21, 0x1.404139d5a8d89p+20, -0x1.da73980d20117p+17, \
+     0x1.b8118d37ff700p+6, -0x1.b1f0b7d0cbfb1p+13, 0x1.2cf699e52c822p+18, \
+     -0x1.540a91065230fp+21, 0x1.958a7e55353d9p+23, -0x1.1e9d645493e4cp+25, \
+     0x1.fa2b20232a522p+25, -0x1.1ab04f0d89c04p+26, 0x1.84bccd3f0fa29p+25, \
+     -0x1.2cb3c31e51931p+24, 0x1.90efaed3176ecp+21}, \
 }
 /* clang-format on */
 

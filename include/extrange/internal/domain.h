@@ -43,6 +43,16 @@ ER_INLINE bool eri_is_integer(double x)
     return x == rint(x);
 }
 
+/* The integer that x stands for, if arithmetic such as 0.07 * 100 has left it beside one; else x.
+   The second term of the tolerance is for large counts, whose roundings pass 1e-7. */
+ER_INLINE double eri_as_count(double x)
+{
+    const double whole = rint(x);
+    if (!ERI_RARE(x != whole))
+        return x;
+    return fabs(x - whole) <= 1e-7 + 0x1p-51 * fabs(x) ? whole : x;
+}
+
 ER_INLINE bool eri_is_count(double x)
 {
     return x >= 0 && x < HUGE_VAL && eri_is_integer(x);

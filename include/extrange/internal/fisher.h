@@ -1,4 +1,4 @@
-/* Fisher's exact test of a 2 x 2 table, and the hypergeometric tail. */
+/* Fisher's exact test of a 2 x 2 table, and the hypergeometric distribution. */
 #ifndef EXTRANGE_INTERNAL_FISHER_H
 #define EXTRANGE_INTERNAL_FISHER_H
 
@@ -17,6 +17,12 @@
 typedef struct {
     double a, b, c, d;
 } eri_counts;
+
+ER_INLINE eri_counts eri_counts_of(double a, double b, double c, double d)
+{
+    const eri_counts t = {eri_as_count(a), eri_as_count(b), eri_as_count(c), eri_as_count(d)};
+    return t;
+}
 
 ER_INLINE bool eri_counts_valid(eri_counts t)
 {
@@ -80,30 +86,51 @@ ER_INLINE er_t eri_falling_tail(eri_counts t, eri_dd log_margins)
 
 ER_INLINE er_t eri_fisher_tail(double a, double b, double c, double d)
 {
-    const eri_counts t = {a, b, c, d};
+    const eri_counts t = eri_counts_of(a, b, c, d);
     if (!eri_counts_valid(t))
         return eri_undefined();
-    if (a == 0 || d == 0)
+    if (t.a == 0 || t.d == 0)
         return eri_certainty(true);
     /* At or below the mean the result is at least 1/2, so it can be 1 less the other tail. */
-    const bool above = a * d > b * c;
+    const bool above = t.a * t.d > t.b * t.c;
     const eri_counts first = above ? t : eri_counts_moved(eri_counts_mirrored(t), 1);
     const er_t tail = eri_falling_tail(first, eri_log_margins(t));
     return above ? tail : eri_complement(tail);
 }
 
+/* The table in which k of those drawn are marked. For an integer k that X cannot take, a cell is
+   negative. False if the arguments are outside the domain. */
+ER_INLINE bool eri_urn_table(double k, double total, double marked, double drawn, eri_counts *table)
+{
+    total = eri_as_count(total);
+    marked = eri_as_count(marked);
+    drawn = eri_as_count(drawn);
+    const eri_counts t = {k, marked - k, drawn - k, (total - marked) - drawn + k};
+    *table = t;
+    return eri_is_count(total) && eri_is_count(marked) && eri_is_count(drawn) && total < 0x1p53 &&
+           marked <= total && drawn <= total && k == k;
+}
+
 ER_INLINE er_t eri_hypergeom_tail(double k, double total, double marked, double drawn)
 {
-    if (!(eri_is_count(total) && eri_is_count(marked) && eri_is_count(drawn) && total < 0x1p53 &&
-          marked <= total && drawn <= total) ||
-        k != k)
+    eri_counts t;
+    if (!eri_urn_table(ceil(eri_as_count(k)), total, marked, drawn, &t))
         return eri_undefined();
-    /* So many of those drawn must be marked, if it is positive. */
-    const double forced = drawn - (total - marked);
-    if (k <= fmax(forced, 0.0) || k > fmin(marked, drawn))
-        return eri_certainty(k <= fmin(marked, drawn));
-    k = ceil(k);
-    return eri_fisher_tail(k, marked - k, drawn - k, k - forced);
+    if (!eri_counts_valid(t))
+        return eri_certainty(t.a < 0 || t.d < 0);
+    return eri_fisher_tail(t.a, t.b, t.c, t.d);
+}
+
+ER_INLINE er_t eri_hypergeom_pmf(double k, double total, double marked, double drawn)
+{
+    eri_counts t;
+    if (!eri_urn_table(eri_as_count(k), total, marked, drawn, &t))
+        return eri_undefined();
+    /* Without this, a table that is the only one with its margins could fall short of 1. */
+    if (!eri_counts_valid(t) || (t.a * t.d == 0 && t.b * t.c == 0))
+        return eri_certainty(eri_counts_valid(t));
+    const eri_dd log = eri_dd_sub(eri_log_margins(t), eri_log_factorials(t));
+    return eri_at_most_one(eri_times_exp(eri_make(1, 0), log));
 }
 
 /* The most probable table: its first cell is floor((a + b + 1) (a + c + 1) / (total + 2)). */
@@ -140,7 +167,7 @@ ER_INLINE er_t eri_tail_beyond(eri_counts mode, double guess, eri_dd bound, eri_
 
 ER_INLINE er_t eri_fisher_two_sided(double a, double b, double c, double d)
 {
-    const eri_counts t = {a, b, c, d};
+    const eri_counts t = eri_counts_of(a, b, c, d);
     if (!eri_counts_valid(t))
         return eri_undefined();
     eri_counts mode = eri_counts_mode(t);
@@ -148,7 +175,7 @@ ER_INLINE er_t eri_fisher_two_sided(double a, double b, double c, double d)
     if (eri_dd_sub(eri_log_factorials(mode), bound).hi >= 0)
         return eri_certainty(true);
     const eri_dd log_margins = eri_log_margins(t);
-    const double distance = fabs(a - mode.a);
+    const double distance = fabs(t.a - mode.a);
     er_t sum = eri_certainty(false);
     ERI_KEEP_LOOP
     for (int side = 0; side < 2; side++) {

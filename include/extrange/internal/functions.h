@@ -3,11 +3,13 @@
 #define EXTRANGE_INTERNAL_FUNCTIONS_H
 
 #include <extrange/functions.h>
+#include <extrange/internal/bessel.h>
 #include <extrange/internal/beta_tails.h>
 #include <extrange/internal/fisher.h>
 #include <extrange/internal/gamma.h>
 #include <extrange/internal/incomplete_gamma.h>
 #include <extrange/internal/legendre.h>
+#include <extrange/internal/near_one.h>
 #include <extrange/internal/normal.h>
 #include <extrange/internal/pow.h>
 #include <extrange/table.h>
@@ -28,9 +30,14 @@ ER_INLINE er_t eri_if_loaded(er_t result)
 #define er_exp(...) eri_if_loaded(eri_exp(__VA_ARGS__))
 #define er_log(...) eri_if_loaded(eri_log(__VA_ARGS__))
 #define er_log10(...) eri_if_loaded(eri_log10(__VA_ARGS__))
+#define er_log1p(...) eri_if_loaded(eri_log1p(__VA_ARGS__))
+#define er_expm1(...) eri_if_loaded(eri_expm1(__VA_ARGS__))
 #define er_pow(...) eri_if_loaded(eri_pow(__VA_ARGS__))
 #define er_gamma(...) eri_if_loaded(eri_gamma(__VA_ARGS__))
 #define er_choose(...) eri_if_loaded(eri_choose(__VA_ARGS__))
+#define er_beta(...) eri_if_loaded(eri_beta(__VA_ARGS__))
+#define er_bessel_i(...) eri_if_loaded(eri_bessel_i(__VA_ARGS__))
+#define er_bessel_k(...) eri_if_loaded(eri_bessel_k(__VA_ARGS__))
 #define er_gamma_p(...) eri_if_loaded(eri_gamma_p(__VA_ARGS__))
 #define er_gamma_q(...) eri_if_loaded(eri_gamma_q(__VA_ARGS__))
 #define er_beta_inc(...) eri_if_loaded(eri_beta_inc(__VA_ARGS__))
@@ -42,6 +49,9 @@ ER_INLINE er_t eri_if_loaded(er_t result)
 #define er_f_tail(...) eri_if_loaded(eri_f_tail(__VA_ARGS__))
 #define er_hypergeom_tail(...) eri_if_loaded(eri_hypergeom_tail(__VA_ARGS__))
 #define er_poisson_tail(...) eri_if_loaded(eri_poisson_tail(__VA_ARGS__))
+#define er_binomial_pmf(...) eri_if_loaded(eri_binomial_pmf(__VA_ARGS__))
+#define er_poisson_pmf(...) eri_if_loaded(eri_poisson_pmf(__VA_ARGS__))
+#define er_hypergeom_pmf(...) eri_if_loaded(eri_hypergeom_pmf(__VA_ARGS__))
 #define er_fisher_tail(...) eri_if_loaded(eri_fisher_tail(__VA_ARGS__))
 #define er_fisher_two_sided(...) eri_if_loaded(eri_fisher_two_sided(__VA_ARGS__))
 #define er_normal_tail_inverse(...) eri_if_loaded(eri_normal_tail_inverse(__VA_ARGS__))

@@ -1,4 +1,4 @@
-/* The gamma function and binomial coefficients, on the whole real line. */
+/* The gamma function and binomial coefficients, on the whole real line, and the beta function. */
 #ifndef EXTRANGE_INTERNAL_GAMMA_H
 #define EXTRANGE_INTERNAL_GAMMA_H
 
@@ -29,6 +29,17 @@ ER_INLINE er_t eri_gamma(double x)
     return eri_times_exp(eri_sign(negative), log);
 }
 
+ER_INLINE er_t eri_beta(double a, double b)
+{
+    const double small = fmin(a, b), large = fmax(a, b);
+    if (!(a >= 0 && b >= 0) || (small == 0 && large == HUGE_VAL))
+        return eri_undefined();
+    /* B(a, a) is about 4^-a. */
+    if (small == 0 || small > 0x1p59 || large == HUGE_VAL)
+        return eri_make(small == 0 ? HUGE_VAL : 0, 0);
+    return eri_times_exp(eri_make(1, 0), eri_log_beta(eri_dd_of(a), eri_dd_of(b)));
+}
+
 ER_INLINE bool eri_is_negative_integer(eri_dd x)
 {
     return x.hi < 0 && eri_is_integer(x.hi) && eri_is_integer(x.lo);
@@ -54,12 +65,22 @@ ER_INLINE er_t eri_choose_reflected(double n, double k, eri_dd rest)
     return eri_times_exp(eri_sign(negative), log);
 }
 
+/* Where n - k is not finite, and k is not zero: the limit if there is one, or else NaN. */
+ER_INLINE er_t eri_choose_limit(double n, double k)
+{
+    if (eri_is_finite(n))
+        return n > -1 && fabs(k) == HUGE_VAL ? eri_make(0, 0) : eri_undefined();
+    if (n != n || !eri_is_finite(k) || (n < 0 && !eri_is_integer(k)))
+        return eri_undefined();
+    return eri_make(k < 0 ? 0 : n < 0 && eri_is_odd(k) ? -HUGE_VAL : HUGE_VAL, 0);
+}
+
 ER_INLINE er_t eri_choose(double n, double k)
 {
     if (k == 0 && n == n)
         return eri_make(1, 0);
     if (!eri_is_finite(n - k))
-        return n == HUGE_VAL && k > 0 && k < n ? eri_make(n, 0) : eri_undefined();
+        return eri_choose_limit(n, k);
     if (eri_is_negative_integer(eri_dd_of(k)))
         return eri_make(0, 0);
 

@@ -11,6 +11,13 @@ typedef struct {
     eri_dd point, log;
 } eri_beta_side;
 
+/* The size of the terms in power - ln B(a, b), where power <= 0. Those of ln B(a, b) reach
+   min(a, b) ln(a + b). */
+ER_INLINE double eri_beta_magnitude(double a, double b, eri_dd power)
+{
+    return fmin(a, b) * (double)(er_from_double(a + b + 2).exp) - power.hi;
+}
+
 /* The integral from the end where `from` has its point at 0, for positive shapes below 2^1000. */
 ER_INLINE er_t eri_beta_integral(eri_beta_side from, eri_beta_side other)
 {
@@ -33,10 +40,8 @@ ER_INLINE er_t eri_beta_integral(eri_beta_side from, eri_beta_side other)
 
     const eri_dd power = eri_dd_add(eri_dd_mul_d(near.log, a), eri_dd_mul_d(far.log, b));
     const eri_dd log = eri_dd_sub(power, eri_log_beta(eri_dd_of(a), eri_dd_of(b)));
-    /* ln B(a, b) has terms of up to min(a, b) ln(a + b). */
-    const double magnitude = fmin(a, b) * (double)(er_from_double(a + b + 2).exp) - power.hi;
     er_t result;
-    if (ERI_RARE(eri_settled(log, magnitude, complement, &result)))
+    if (ERI_RARE(eri_settled(log, eri_beta_magnitude(a, b, power), complement, &result)))
         return result;
     const er_t scale = er_div(er_from_double(a + 1), er_from_double(a));
     return eri_tail(er_mul(scale, er_from_double(eri_lower_fraction(&point))), log, complement);

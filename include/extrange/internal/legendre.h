@@ -176,6 +176,8 @@ ER_INLINE er_t eri_legendre_value(const eri_legendre_row *row, const eri_legendr
 
 ER_INLINE er_t eri_legendre(double n, double m, double x)
 {
+    n = eri_as_count(n);
+    m = eri_as_count(m);
     if (!(eri_is_count(n) && n <= ER_LEGENDRE_MAX_DEGREE && eri_is_count(m) && fabs(x) <= 1))
         return eri_undefined();
     if (m > n)

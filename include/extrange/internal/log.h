@@ -66,6 +66,15 @@ ER_INLINE eri_dd eri_log_wide(er_t x, double weight)
     return eri_log_reduced(x.exp + shift, s, weight);
 }
 
+/* ln x within 2 ulp, for positive finite x. */
+ER_INLINE double eri_log_quick(er_t x)
+{
+    const int shift = x.frac > ERI_SQRT2;
+    const double near = eri_pow2(shift), s = (x.frac - near) / (x.frac + near), z = s * s;
+    const double head = eri_mad((double)(x.exp + shift), ERI_LN2, 2 * s);
+    return eri_mad(2 * s * z, eri_polynomial(ERI_TABLE(atanh), 10, z), head);
+}
+
 /* ln x, for positive finite x. Near 1 the error is 2^-106 absolutely: see eri_dd_log1p. */
 ER_INLINE eri_dd eri_dd_log(eri_dd x, double weight)
 {

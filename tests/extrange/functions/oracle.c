@@ -26,6 +26,41 @@ static void choose(mpfr_ptr out, mpfr_srcptr n, mpfr_srcptr k)
     mpfr_mul_si(out, out, sign, NEAR);
 }
 
+static void beta(mpfr_ptr out, mpfr_ptr a, mpfr_ptr b)
+{
+    mpfr_add(out, a, b, NEAR);
+    mpfr_lngamma(out, out, NEAR);
+    mpfr_lngamma(a, a, NEAR);
+    mpfr_lngamma(b, b, NEAR);
+    mpfr_sub(out, a, out, NEAR);
+    mpfr_add(out, out, b, NEAR);
+    mpfr_exp(out, out, NEAR);
+}
+
+static void binomial_pmf(mpfr_ptr out, mpfr_srcptr k, mpfr_srcptr n, mpfr_srcptr p)
+{
+    LOCAL(rest);
+    LOCAL(log);
+    mpfr_sub(rest, n, k, NEAR);
+    mpfr_neg(log, p, NEAR);
+    mpfr_log1p(log, log, NEAR);
+    mpfr_mul(out, rest, log, NEAR);
+    mpfr_log(log, p, NEAR);
+    mpfr_fma(out, k, log, out, NEAR);
+    add_log_factorial(out, 1, n);
+    add_log_factorial(out, -1, k);
+    add_log_factorial(out, -1, rest);
+    mpfr_exp(out, out, NEAR);
+}
+
+static void poisson_pmf(mpfr_ptr out, mpfr_srcptr k, mpfr_srcptr mean)
+{
+    mpfr_log(out, mean, NEAR);
+    mpfr_fms(out, out, k, mean, NEAR);
+    add_log_factorial(out, -1, k);
+    mpfr_exp(out, out, NEAR);
+}
+
 static void normal_tail(mpfr_ptr out, mpfr_srcptr z)
 {
     mpfr_sqrt_ui(out, 2, NEAR);
@@ -117,6 +152,12 @@ static void compute(mpfr_ptr out, enum function function, mpfr_t v[4])
     case FN_log10:
         mpfr_log10(out, v[0], NEAR);
         break;
+    case FN_log1p:
+        mpfr_log1p(out, v[0], NEAR);
+        break;
+    case FN_expm1:
+        mpfr_expm1(out, v[0], NEAR);
+        break;
     case FN_pow:
         mpfr_pow(out, v[0], v[1], NEAR);
         break;
@@ -125,6 +166,15 @@ static void compute(mpfr_ptr out, enum function function, mpfr_t v[4])
         break;
     case FN_choose:
         choose(out, v[0], v[1]);
+        break;
+    case FN_beta:
+        beta(out, v[0], v[1]);
+        break;
+    case FN_bessel_i:
+        oracle_bessel_i(out, v[0], v[1]);
+        break;
+    case FN_bessel_k:
+        oracle_bessel_k(out, v[0], v[1]);
         break;
     case FN_gamma_p:
     case FN_gamma_q:
@@ -161,10 +211,18 @@ static void compute(mpfr_ptr out, enum function function, mpfr_t v[4])
     case FN_poisson_tail:
         oracle_gamma_inc(out, v[0], v[1], false);
         break;
+    case FN_binomial_pmf:
+        binomial_pmf(out, v[0], v[1], v[2]);
+        break;
+    case FN_poisson_pmf:
+        poisson_pmf(out, v[0], v[1]);
+        break;
+    case FN_hypergeom_pmf:
     case FN_hypergeom_tail:
         for (int k = 0; k < 4; k++)
             counts[k] = mpfr_get_si(v[k], NEAR);
-        oracle_hypergeom_tail(out, counts[0], counts[1], counts[2], counts[3]);
+        (function == FN_hypergeom_pmf ? oracle_hypergeom_pmf : oracle_hypergeom_tail)(
+            out, counts[0], counts[1], counts[2], counts[3]);
         break;
     case FN_fisher_tail:
     case FN_fisher_two_sided:
@@ -187,6 +245,7 @@ static mpfr_prec_t precision_for(enum function function, const struct arguments 
     switch (function) {
     case FN_gamma_p:
     case FN_gamma_q:
+    case FN_poisson_pmf:
     case FN_poisson_tail:
         return 160 + first;
     case FN_chisq_tail:
@@ -195,8 +254,14 @@ static mpfr_prec_t precision_for(enum function function, const struct arguments 
     case FN_choose:
     case FN_beta_inc:
     case FN_beta_inc_complement:
+    case FN_binomial_pmf:
     case FN_binomial_tail:
         return 160 + first + second;
+    case FN_beta:
+    case FN_bessel_i:
+    case FN_bessel_k: /* only a huge one does */
+        return 160 +
+               llabs(er_add(er_add(arguments->at[0], arguments->at[1]), er_from_double(1)).exp);
     case FN_f_tail:
         return 160 + second + llabs(arguments->at[2].exp);
     default:

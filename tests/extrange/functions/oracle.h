@@ -19,6 +19,9 @@ void oracle_gamma_inc(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr x, bool upper);
 void oracle_beta_inc(mpfr_ptr out, mpfr_srcptr a, mpfr_srcptr b, mpfr_srcptr x, mpfr_srcptr y);
 void oracle_fisher(mpfr_ptr out, const long counts[4], bool two_sided);
 void oracle_hypergeom_tail(mpfr_ptr out, long x, long total, long marked, long drawn);
+void oracle_hypergeom_pmf(mpfr_ptr out, long x, long total, long marked, long drawn);
+void oracle_bessel_i(mpfr_ptr out, mpfr_srcptr order, mpfr_srcptr x);
+void oracle_bessel_k(mpfr_ptr out, mpfr_srcptr order, mpfr_srcptr x);
 
 /* Declares a number with the precision of `out`. It needs no clearing. */
 #define LOCAL(name)                                        \

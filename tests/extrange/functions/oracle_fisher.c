@@ -85,6 +85,11 @@ void oracle_hypergeom_tail(mpfr_ptr out, long x, long total, long marked, long d
     }
 }
 
+void oracle_hypergeom_pmf(mpfr_ptr out, long x, long total, long marked, long drawn)
+{
+    probability(out, (struct urn){marked, total - marked, drawn}, x);
+}
+
 void oracle_fisher(mpfr_ptr out, const long counts[4], bool two_sided)
 {
     const long x = counts[0], drawn = x + counts[2];

@@ -58,6 +58,17 @@ static struct arguments wide(struct random *random, double low, double high)
     return (struct arguments){{{random_uniform(random, 1, 2), exponent - low_bits}}};
 }
 
+/* Of a size from 2^-high to 2^high, and above -1; some are beside -1. */
+static struct arguments increment(struct random *random, double low, double high)
+{
+    if (one_in(random, 8))
+        return doubles(spread(random, 0x1p-53, 1) - 1, 0, 0, 0);
+    struct arguments drawn = wide(random, low, high);
+    if (one_in(random, 2) && er_lt(drawn.at[0], er_from_double(1)))
+        drawn.at[0] = er_neg(drawn.at[0]);
+    return drawn;
+}
+
 /* The size of the result's exponent is in [low, high]. */
 static struct arguments power(struct random *random, double low, double high)
 {
@@ -89,6 +100,41 @@ static struct arguments signed_subset(struct random *random, double low, double 
     const double n = either_sign(random, spread(random, low, high));
     const double k = either_sign(random, spread(random, low, high));
     return doubles(n == rint(n) ? fabs(n) : n, one_in(random, 4) ? rint(fabs(k)) : k, 0, 0);
+}
+
+static struct arguments two_shapes(struct random *random, double low, double high)
+{
+    const double a = shape(random, low, high);
+    return doubles(a, shape(random, low, high), 0, 0);
+}
+
+/* An order up to `high`, and x up to 100 times that. Some orders are at or beside a multiple of
+   1/2, where K's series changes its base, and some x are where the exponent of I changes sign. */
+static struct arguments bessel_point(struct random *random, double low, double high)
+{
+    double order = spread(random, low, high);
+    if (one_in(random, 4))
+        order = fabs(rint(2 * order) / 2 -
+                     (one_in(random, 2) ? 0 : either_sign(random, spread(random, 1e-16, 0.1))));
+    if (order > 0 && one_in(random, 4))
+        return doubles(order, 0.6627434193491816 * order * (1 + deviations(random) / (order + 400)),
+                       0, 0);
+    return doubles(order, spread(random, low, 100 * high), 0, 0);
+}
+
+/* sqrt(order^2 + x^2), which decides the method, is even in [low, high]. Some orders are small. */
+static struct arguments bessel_ring(struct random *random, double low, double high)
+{
+    const double r = random_uniform(random, low, high);
+    const double share = one_in(random, 2) ? spread(random, 1e-3, 1) : random_uniform(random, 0, 1);
+    return doubles(r * share, r * sqrt(1 - share * share), 0, 0);
+}
+
+static struct arguments bessel_tiny_x(struct random *random, double low, double high)
+{
+    const double order =
+        one_in(random, 2) ? random_uniform(random, 0, 3) : shape(random, 1e-6, 1e6);
+    return doubles(order, spread(random, low, high), 0, 0);
 }
 
 static double gamma_statistic(struct random *random, double a)
@@ -232,6 +278,14 @@ static struct arguments probability(struct random *random, double low, double hi
         {function, ELSEWHERE, "shapes 1 to 1e30", draw, 1, 1e30, (samples) / 20},   \
         {function, ELSEWHERE, "any shapes", draw, 1e-322, 1e308, (samples) / 40}
 
+#define BESSEL(function)                                                                \
+    {function, PROMISED, "order and x to 4", bessel_ring, 0, 4, 100},                   \
+        {function, PROMISED, "order and x to 50", bessel_ring, 4, 50, 150},             \
+        {function, PROMISED, "orders to 1e6, x to 1e8", bessel_point, 1e-3, 1e6, 150},  \
+        {function, PROMISED, "tiny x", bessel_tiny_x, 1e-323, 1e-3, 20},                \
+        {function, ORDINARY, "orders to 1e17, x to 1e19", bessel_point, 1e6, 1e17, 20}, \
+        {function, ELSEWHERE, "orders to 1e30", bessel_point, 1e16, 1e30, 20}
+
 #define TABLES(function)                                            \
     {function, PROMISED, "counts to 100", table, 0.5, 100, 150},    \
         {function, PROMISED, "counts to 1e7", table, 0.5, 1e7, 60}, \
@@ -242,6 +296,11 @@ const struct region regions[] = {
     {FN_exp, ONE_ULP, "any x", real, 1e-20, 1e19, 2000},
     {FN_log, ONE_ULP, "any x", wide, 0.1, 0x1p58, 4000},
     {FN_log10, ONE_ULP, "any x", wide, 0.1, 0x1p58, 4000},
+    {FN_log1p, PROMISED, "exponents to 100", increment, 0.1, 100, 1000},
+    {FN_log1p, PROMISED, "any x", increment, 0.1, 0x1p58, 500},
+    {FN_expm1, PROMISED, "|x| to 1000", real, 1e-3, 1000, 1000},
+    {FN_expm1, PROMISED, "|x| to 1e19", real, 1e-20, 1e19, 500},
+    {FN_expm1, PROMISED, "any x above -1", increment, 0.1, 0x1p58, 500},
     {FN_pow, ONE_ULP, "exponents to 2^50", power, 1e-3, 0x1p50, 3000},
     {FN_pow, ONE_ULP, "exponents near 2^50", power, 0x1p49, 0x1p50, 1000},
     {FN_pow, PROMISED, "exponents from 2^50", power, 0x1p50, 0x1p61, 1000},
@@ -253,6 +312,12 @@ const struct region regions[] = {
     {FN_choose, ORDINARY, "0 <= k <= n <= 1e18", subset, 1, 1e18, 200},
     {FN_choose, ORDINARY, "any 0 <= k <= n", subset, 1e-300, 1e308, 20},
     {FN_choose, ELSEWHERE, "either sign, to 1e30", signed_subset, 1e-3, 1e30, 200},
+    {FN_beta, PROMISED, "a, b to 1e6", two_shapes, 1e-3, 1e6, 500},
+    {FN_beta, PROMISED, "tiny a or b", two_shapes, 1e-323, 1e6, 100},
+    {FN_beta, ORDINARY, "a, b to 1e19", two_shapes, 1, 1e19, 100},
+    {FN_beta, ORDINARY, "any a, b", two_shapes, 1e-323, 1e308, 20},
+    BESSEL(FN_bessel_i),
+    BESSEL(FN_bessel_k),
     SHAPES(FN_gamma_p, gamma_point, 800),
     SHAPES(FN_gamma_q, gamma_point, 800),
     SHAPES(FN_beta_inc, beta_point, 480),
@@ -271,8 +336,17 @@ const struct region regions[] = {
     {FN_hypergeom_tail, PROMISED, "totals to 100", urn_point, 1, 100, 150},
     {FN_hypergeom_tail, PROMISED, "totals to 1e7", urn_point, 100, 1e7, 100},
     {FN_hypergeom_tail, ORDINARY, "totals from 1e7 to 9e15", urn_point, 1e7, 9e15, 30},
+    {FN_binomial_pmf, PROMISED, "n to 1e6", binomial_point, 1, 1e6, 400},
+    {FN_binomial_pmf, ORDINARY, "n from 1e6 to 1e15", binomial_point, 1e6, 1e15, 100},
+    {FN_binomial_pmf, ELSEWHERE, "n from 1e15 to 1e30", binomial_point, 1e15, 1e30, 100},
+    {FN_poisson_pmf, PROMISED, "k to 1e6", poisson_point, 1, 1e6, 400},
+    {FN_poisson_pmf, ORDINARY, "k from 1e6 to 1e30", poisson_point, 1e6, 1e30, 100},
+    {FN_hypergeom_pmf, PROMISED, "totals to 100", urn_point, 1, 100, 150},
+    {FN_hypergeom_pmf, PROMISED, "totals to 1e7", urn_point, 100, 1e7, 150},
+    {FN_hypergeom_pmf, ORDINARY, "totals from 1e7 to 9e15", urn_point, 1e7, 9e15, 50},
     TABLES(FN_fisher_tail),
     TABLES(FN_fisher_two_sided),
     {FN_normal_tail_inverse, PROMISED, "any p", probability, 1, 0x1p59, 500},
+    {FN_normal_tail_inverse, PROMISED, "p from 2^-2000", probability, 1, 2000, 300},
 };
 const size_t region_count = sizeof regions / sizeof *regions;

@@ -1,0 +1,5 @@
+#include "map.cuh"
+
+#include <extrange/internal/bessel.h>
+
+ERI_BESSEL(ERI_FUNCTION_KERNEL)
