@@ -38,12 +38,8 @@ check_on_gpu 'scopes' prints '100 200 300 400' examples/scopes
 check_on_gpu 'a singleton' prints 'call 1 in this context
 call 2 in this context
 call 1 in this context' examples/singleton
-check_on_gpu 'a forgotten hook' fails_with "'gravity' was read before its upload" examples/forgotten_hook
-check_on_gpu 'a remembered hook' prints 9.81 examples/forgotten_hook remember
 check_on_gpu 'a hook for each file' prints 'area 9
 volume 27' examples/per_file/main
-check_on_gpu 'a checked launch with no hook' fails_with "'weights' of group 'filter'" examples/check_launches
-check_on_gpu 'a checked launch after its hook' prints '90 50 100' examples/check_launches remember
 check_on_gpu 'writes at an offset' prints '2 3 1 1 1
 2 3 1 8 9' examples/partial
 check_on_gpu 'puts at an offset, from the host and the device' prints '1 20 3

@@ -9,8 +9,12 @@
 }
 /^## / { heading = $2 }
 
-# Each launch of the tutorial's kernel is followed by a call that standin_kernel.h explains.
-taken && /^ *show<<</ { $0 = $0 " show_on_standin(weights, " (/stream>>>/ ? "stream" : "nullptr") ");" }
+# The launches of the tutorial's kernel, and the waits for them, get calls that standin_kernel.h explains.
+taken && step != "" && language == "cuda" {
+    if (/^ *show<<</)
+        $0 = $0 " show_on_standin(weights, " (/stream>>>/ ? "stream" : "nullptr") ");"
+    gsub(/cuda(Device|Stream)Synchronize\([a-z]*\)/, "print_on_standin(&)")
+}
 taken { print; found = 1 }
 
 END { exit !found }
