@@ -40,20 +40,25 @@ ER_INLINE er_t eri_join(enum eri_reduction kind, er_t a, er_t b)
     return kind == ERI_PROD ? er_mul(a, b) : er_add(a, b);
 }
 
-/* A term's key is its exponent plus this, or 0 if the term is zero. Keys order terms by size, and
-   their bits are those of positive normal doubles, which a floating-point maximum can compare. */
+/* A term's key is its exponent plus this, or 0 if the term is zero. Keys must be below twice this.
+   Their bits are then those of positive doubles, which a floating-point maximum can compare. */
 #define ERI_KEY_BIAS (INT64_C(1) << 61)
 
-/* Whether `sum` is exact, when it folds terms that were scaled by the largest key, `top`, and
-   dropped from 2^-1023 down. A dropped term is below 2^-1020. A value can only alter its sum with
-   one under 2^55 times its size, so after 8 levels every altered value is below 2^-570. Away from
-   the ends of the range no partial sum overflows, and one that underflows is as small as those. */
+/* A tile's terms are scaled by 2^(ERI_LIFT + key - top), where top is the largest key, and dropped
+   where that is 2^-1023 or less. So a dropped term is below 2, whatever its fraction. */
+enum { ERI_LIFT = 1000 };
+
+/* Whether `sum` is exact, when it folds terms that were scaled so. A value can only alter its sum
+   with one under 2^55 times its size, so after 8 levels every value that a dropped term altered is
+   below 2^450. A step that overflowed a double leaves no finite sum. Away from the ends of the
+   range no partial sum overflows an er_t, and one that underflows is as small as a dropped term. */
 ER_INLINE bool eri_scaled_sum_holds(double sum, int64_t top)
 {
     const int64_t exponent = top - ERI_KEY_BIAS;
     if (top == 0)
-        return true;
-    return fabs(sum) >= 0x1p-500 && exponent < ER_EXP_MAX - 2048 && exponent > ER_EXP_MIN + 2048;
+        return sum == 0;
+    return fabs(sum) >= 0x1p520 && fabs(sum) < HUGE_VAL && exponent < ER_EXP_MAX - 2048 &&
+           exponent > ER_EXP_MIN + 2048;
 }
 
 /* A tile's product stays in range at every step if each exponent plus this is below twice this. */

@@ -1,81 +1,77 @@
-/* Element-wise loops. A vector with an unusual result is redone by the scalar code. */
+/* Element-wise loops. A vector with an unusual operand or result is redone by the scalar code. */
 #include "arrays.h"
 #include "lanes.h"
 
 enum {
     STEP = 2 * LANES,
     CACHED = 1 << 15, /* in arrays up to this long, prefetching costs more than it saves */
-    AHEAD = 96
+    AHEAD = 96,
+    BLOCK = 4 * LANES
 };
 enum operation { ADD, SUB, MUL, DIV };
 
-/* normalize  eri_normalize. It fails where x.frac is zero, infinite or NaN, or the exponent leaves
-              [ER_EXP_MIN, ER_EXP_MAX), and then any_failed holds of its result.
-   raw_sum    scales a to b's exponent, but by at most 2^64: by then the sum is a. */
-#if LANES == 8
+/* The exponents that an operation takes. Its test then allows a raw fraction 128 binades for a sum,
+   and 64 for a product, from 2^-BELOW up. */
+#define REACH(operation) ((operation) <= SUB ? 2 * ERI_TAME : ERI_TAME)
+#define BELOW(operation) ((operation) <= SUB ? UINT64_C(60) : UINT64_C(32))
 
-#define any_failed(x) any_bits(x, each_word(~(2 * (uint64_t)ER_EXP_MAX - 1)))
+/* The bits of a normal double, like POWER, but in the middle of a sum's reach. */
+#define LEVEL (REACH(ADD) + 1023)
 
-/* The exponent of a special converts to 2^63. At -O0, GCC's own macros draw a warning. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-LANES_INLINE words normalize(struct lanes *x)
+/* Scales a to b's exponent, but by at most 2^64: by then the sum is a. `power` is LEVEL plus the
+   gap between the exponents, and `base` is a's plus LEVEL. */
+LANES_INLINE struct lanes raw_sum(reals a, reals b, words power, words base)
 {
-    x->exp += (words)_mm512_cvtt_roundpd_epi64(_mm512_getexp_pd(x->frac), _MM_FROUND_NO_EXC);
-    x->frac = (reals)(((words)x->frac & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
-    return x->exp + ER_EXP_MAX;
-}
-#pragma GCC diagnostic pop
-
-/* If b is zero, a keeps its scale. If a is zero, any scale will do, so b keeps its exponent. */
-LANES_INLINE struct lanes raw_sum(struct lanes a, struct lanes b)
-{
-    const __m512i nonzero = _mm512_set1_epi64(ERI_KEY_BIAS);
-    const __m512i gap = _mm512_maskz_sub_epi64(_mm512_test_epi64_mask((__m512i)b.frac, nonzero),
-                                               (__m512i)a.exp, (__m512i)b.exp);
-    const __m512i shift = _mm512_mask_min_epi64(
-        gap, _mm512_test_epi64_mask((__m512i)a.frac, nonzero), gap, _mm512_set1_epi64(64));
-    const reals scale = _mm512_cvtepi64_pd(_mm512_max_epi64(shift, _mm512_set1_epi64(-64)));
-    return (struct lanes){_mm512_scalef_pd(a.frac, scale) + b.frac, a.exp - (words)shift};
+    power = smaller_word(power, each_word(LEVEL + 64));
+    const reals scale = (reals)(larger_word(power, each_word(LEVEL - 1023)) << 52);
+    return (struct lanes){scale_add(a, scale, b), base - power - BELOW(ADD)};
 }
 
-#else
-
-#define any_failed any_sign
-
-/* Zeros and specials are outside [2^-255, 2^769). */
-LANES_INLINE words normalize(struct lanes *x)
+/* A product or quotient that is a normal double is right for any fractions. A sum needs them
+   normalised, or with `zeros` zero, and clears a bit of 1.0 in *ones for any other finite one. */
+LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const er_t *x,
+                                     const er_t *y, words *reach, words *ones)
 {
-    const words bits = (words)x->frac, size = bits + bits;
-    x->frac = (reals)((bits & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
-    x->exp += (size >> 53) - 1023;
-    return (size - (UINT64_C(768) << 53)) | (x->exp + ER_EXP_MAX) << 3;
-}
-
-/* A zero needs no branch, as its key is far below the others. */
-LANES_INLINE struct lanes raw_sum(struct lanes a, struct lanes b)
-{
-    const words a_key = keys_of(a);
-    const words power = smaller_word(a_key - keys_of(b) + POWER, each_word(POWER + 64));
-    return (struct lanes){scale_add(a.frac, power_of_two(power), b.frac),
-                          a_key - power + (POWER - ERI_KEY_BIAS)};
-}
-
-#endif
-
-LANES_INLINE struct lanes raw_result(enum operation operation, const er_t *x, const er_t *y)
-{
-    const struct lanes a = load_lanes(x), b = load_lanes(y);
-    switch (operation) {
-    case ADD:
-        return raw_sum(a, b);
-    case SUB:
-        return raw_sum(a, (struct lanes){-b.frac, b.exp});
-    case MUL:
-        return (struct lanes){a.frac * b.frac, a.exp + b.exp};
-    default:
-        return (struct lanes){a.frac / b.frac, a.exp - b.exp};
+    struct lanes a = load_lanes(x), b = load_lanes(y);
+    if (operation > SUB) {
+        a.exp += REACH(operation) - BELOW(operation);
+        b.exp = operation == MUL ? REACH(operation) - b.exp : REACH(operation) + b.exp;
+        KEEP(a.exp);
+        KEEP(b.exp);
+        *reach |= a.exp | b.exp;
+        return (struct lanes){operation == MUL ? a.frac * b.frac : a.frac / b.frac, a.exp - b.exp};
     }
+    /* A zero takes the other term's exponent. */
+    const words a_zero = zeros ? zeros_of(a.frac) : each_word(0);
+    const words b_zero = zeros ? zeros_of(b.frac) : each_word(0);
+    words base = (zeros ? either(a_zero, b.exp, a.exp) : a.exp) + LEVEL;
+    KEEP(base);
+    const words power = zeros ? either(b_zero, each_word(LEVEL), base - b.exp) : base - b.exp;
+    *reach |= base | power;
+    *ones &= ((words)a.frac | a_zero) & ((words)b.frac | b_zero);
+    return raw_sum(a.frac, operation == SUB ? -b.frac : b.frac, power, base);
+}
+
+/* Computes a step's results. They are not normalised, and each exponent is too small by BELOW.
+   Returns a word for any_beyond, which fails operands that were not fit for this. */
+LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes results[2],
+                            const er_t *x, const er_t *y)
+{
+    words reach = {0}, ones = each_word(eri_bits(1.0));
+    results[0] = raw_result(operation, zeros, x, y, &reach, &ones);
+    results[1] = raw_result(operation, zeros, x + LANES, y + LANES, &reach, &ones);
+    return operation <= SUB ? reach | (words)((reals)ones != 1) : reach;
+}
+
+/* Returns a word for any_beyond, which fails a fraction that is zero, infinite, NaN or far from 1.
+ */
+LANES_INLINE words normalize(enum operation operation, struct lanes *x)
+{
+    const words bits = (words)x->frac;
+    const words size = (bits & ~eri_bits(-0.0)) - ((1023 - BELOW(operation)) << 52);
+    x->frac = (reals)((bits & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
+    x->exp += size >> 52;
+    return size;
 }
 
 __attribute__((noinline)) static void binary_scalar(enum operation operation, er_t *out,
@@ -95,45 +91,56 @@ static size_t unaligned_head(const er_t *out, size_t n)
     return head < n ? head : n;
 }
 
+/* Normalises and stores a step's results, unless they fail or `reach` does. */
+LANES_INLINE bool finish_step(enum operation operation, er_t *out, struct lanes low,
+                              struct lanes high, words reach)
+{
+    reach |= normalize(operation, &low) | normalize(operation, &high);
+    if (ERI_RARE(any_beyond(reach, REACH(operation))))
+        return false;
+    store_lanes(out, low);
+    store_lanes(out + LANES, high);
+    return true;
+}
+
 /* Does whole steps from element i, at least STEP before n, and returns where it stopped. A step is
    begun before the last is finished, which halves the chain that the processor must overlap. */
-LANES_INLINE size_t binary_steps(enum operation operation, er_t *out, const er_t *x, const er_t *y,
-                                 size_t i, size_t n)
+LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out, const er_t *x,
+                                 const er_t *y, size_t i, size_t n)
 {
-    const size_t last = n - STEP, last_prefetch = n > CACHED ? last - AHEAD : 0;
-    struct lanes next_low = raw_result(operation, x + i, y + i);
-    struct lanes next_high = raw_result(operation, x + i + LANES, y + i + LANES);
-    for (;; i += STEP) {
+    const size_t last_prefetch = n > CACHED ? n - STEP - AHEAD : 0;
+    struct lanes next[2];
+    if (any_beyond(raw_step(operation, zeros, next, x + i, y + i), REACH(operation)))
+        return i;
+#pragma GCC unroll 2
+    for (size_t steps = (n - i) / STEP; steps > 1; steps--, i += STEP) {
         if (i < last_prefetch) {
             prefetch(x + i + AHEAD, STEP * sizeof *x);
             prefetch(y + i + AHEAD, STEP * sizeof *y);
             prefetch(out + i + AHEAD, STEP * sizeof *out);
         }
-        struct lanes low = next_low, high = next_high;
-        const size_t j = i + STEP;
-        if (!ERI_RARE(j > last)) {
-            next_low = raw_result(operation, x + j, y + j);
-            next_high = raw_result(operation, x + j + LANES, y + j + LANES);
-        }
-        if (ERI_RARE(any_failed(normalize(&low) | normalize(&high))))
+        const struct lanes low = next[0], high = next[1];
+        const words reach = raw_step(operation, zeros, next, x + i + STEP, y + i + STEP);
+        if (!finish_step(operation, out + i, low, high, reach))
             return i;
-        store_lanes(out + i, low);
-        store_lanes(out + i + LANES, high);
-        if (j > last)
-            return j;
     }
+    return finish_step(operation, out + i, next[0], next[1], each_word(0)) ? i + STEP : i;
 }
 
+/* A sum allows for zeros from the first step that fails without. */
 LANES_INLINE void binary(enum operation operation, er_t *out, const er_t *x, const er_t *y,
                          size_t n)
 {
-    size_t i = 0, scalars = unaligned_head(out, n);
+    size_t i = unaligned_head(out, n);
+    binary_scalar(operation, out, x, y, i);
+    if (operation <= SUB && n - i >= STEP)
+        i = binary_steps(operation, false, out, x, y, i, n);
     while (i < n) {
+        if (n - i >= STEP)
+            i = binary_steps(operation, true, out, x, y, i, n);
+        const size_t scalars = n - i < STEP ? n - i : STEP;
         binary_scalar(operation, out + i, x + i, y + i, scalars);
         i += scalars;
-        if (n - i >= STEP)
-            i = binary_steps(operation, out, x, y, i, n);
-        scalars = n - i < STEP ? n - i : STEP;
     }
 }
 
@@ -177,22 +184,49 @@ static void from_double(er_t *out, const double *x, size_t n)
     }
 }
 
-/* The scale saturates at 0 and infinity. Only subnormal results need the scalar code. */
+/* Where each 2^exp is a normal double, one product is right for any fraction. */
+LANES_INLINE bool scale_block(double *out, const er_t *x)
+{
+    words reach = {0};
+    UNROLLED
+    for (size_t i = 0; i < BLOCK; i += LANES) {
+        const struct lanes value = load_lanes(x + i);
+        reach |= (value.exp + 1022) | (value.exp + 1024);
+        if (ERI_RARE(any_beyond(reach, 1024)))
+            return false;
+        store_reals(out + i, to_memory_order(value.frac * (reals)((value.exp + 1023) << 52)));
+    }
+    return true;
+}
+
+/* The scale saturates at 0 and infinity. That is wrong for a subnormal result, and may be for an
+   exponent too large for POWER, or for a special fraction whose exponent is not 0. */
+LANES_INLINE bool saturate_block(double *out, const er_t *x)
+{
+    words signs = {0}, fields = {0};
+    UNROLLED
+    for (size_t i = 0; i < BLOCK; i += LANES) {
+        const struct lanes value = load_lanes(x + i);
+        const words power = value.exp + POWER;
+        signs |= (~(value.exp + 1075) & (value.exp + 1022)) | power;
+        fields |= ((words)value.frac ^ eri_bits(1.0)) & (words)((reals)power != eri_double(POWER));
+        const reals scale = power_of_two(smaller_word(power, each_word(POWER + 1024)));
+        store_reals(out + i, to_memory_order(value.frac * scale));
+        KEEP(signs);
+        KEEP(fields);
+    }
+    return !any_sign(signs) && !any_bits(fields, each_word(ERI_EXPONENT_BITS));
+}
+
 static void to_double(double *out, const er_t *x, size_t n)
 {
     size_t i = 0;
-    while (i < n) {
-        for (; n - i >= LANES; i += LANES) {
-            const struct lanes value = load_lanes(x + i);
-            if (ERI_RARE(any_sign(~(value.exp + 1075) & (value.exp + 1022))))
-                break;
-            const reals scale =
-                power_of_two(smaller_word(value.exp + POWER, each_word(POWER + 1024)));
-            store_reals(out + i, to_memory_order(value.frac * scale));
-        }
-        for (const size_t stop = n - i < LANES ? n : i + LANES; i < stop; i++)
-            out[i] = er_to_double(x[i]);
-    }
+    while (n - i >= BLOCK && scale_block(out + i, x + i))
+        i += BLOCK;
+    for (; i < n; i += BLOCK)
+        if (n - i < BLOCK || ERI_RARE(!saturate_block(out + i, x + i)))
+            for (size_t j = i; j < n && j < i + BLOCK; j++)
+                out[j] = er_to_double(x[j]);
 }
 
 const struct eri_maps ERI_THIS_ISA(eri_maps) = {

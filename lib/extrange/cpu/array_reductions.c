@@ -50,35 +50,45 @@ LANES_INLINE struct lanes load_padded(enum eri_reduction kind, const er_t *from,
     return (struct lanes){(reals)each_word(eri_bits(eri_identity(kind).frac)), {0}};
 }
 
-/* A vector of terms, with keys in place of the exponents. */
-LANES_INLINE struct lanes load_terms(enum eri_reduction kind, struct tile tile, size_t index)
+/* A vector of terms, with keys in place of the exponents. *reach is for any_beyond. */
+LANES_INLINE struct lanes load_terms(enum eri_reduction kind, struct tile tile, size_t index,
+                                     words *reach)
 {
     const struct lanes a = load_padded(ERI_SUM, tile.x, tile.n, index);
+    words key = a.exp + ERI_KEY_BIAS;
+    *reach |= key;
     if (kind != ERI_DOT)
-        return (struct lanes){a.frac, keys_of(a)};
+        return (struct lanes){a.frac, key & ~zeros_of(a.frac)};
     const struct lanes b = load_padded(ERI_PROD, tile.y, tile.n, index);
-    const reals frac = a.frac * b.frac;
-    return (struct lanes){frac, (a.exp + b.exp + ERI_KEY_BIAS) & (words)(frac != 0)};
+    key += b.exp;
+    *reach |= key;
+    return (struct lanes){a.frac * b.frac, key & ~(zeros_of(a.frac) | zeros_of(b.frac))};
 }
 
-/* A sum's first pass: copies a part's terms into `staged`, and returns each lane's top key. */
-LANES_INLINE words stage_part(enum eri_reduction kind, struct lanes *staged, struct tile tile,
-                              size_t part)
+/* What a sum's first pass learns of a tile: each lane's top key, and a word for any_beyond. */
+struct survey {
+    words tops, reach;
+};
+
+/* That pass: it copies a part's terms into `staged`. */
+LANES_INLINE void stage_part(enum eri_reduction kind, struct lanes *staged, struct survey *survey,
+                             struct tile tile, size_t part)
 {
     words tops = {0};
     UNROLLED
     for (size_t i = 0; i < FAN; i++) {
-        const struct lanes term = load_terms(kind, tile, part * FAN + i);
+        const struct lanes term = load_terms(kind, tile, part * FAN + i, &survey->reach);
         staged[part * FAN + i] = term;
         tops = i == 0 ? term.exp : larger_word(tops, term.exp);
+        KEEP(survey->reach);
     }
-    return tops;
+    survey->tops = larger_word(survey->tops, tops);
 }
 
-/* Its second pass: scales and folds FAN vectors that lie `stride` apart. */
+/* The second pass: scales and folds FAN vectors that lie `stride` apart. */
 LANES_INLINE reals fold_part(const struct lanes *staged, size_t stride, uint64_t top)
 {
-    const words offset = each_word(POWER - top);
+    const words offset = each_word(POWER + ERI_LIFT - top);
     reals v[FAN / 2];
     UNROLLED
     for (size_t i = 0; i < FAN / 2; i++) {
@@ -99,32 +109,44 @@ LANES_INLINE void push_sums(enum eri_reduction kind, struct eri_pairs *pairs, st
                             size_t tiles)
 {
     struct lanes staged[2][PARTS * FAN];
-    words tops = {0};
+    struct survey survey = {{0}, {0}};
     for (size_t i = 0; i < tile.parts; i++)
-        tops = larger_word(tops, stage_part(kind, staged[tiles % 2], tile, i));
+        stage_part(kind, staged[tiles % 2], &survey, tile, i);
     for (; tiles > 0; tiles--, tile = next_tile(tile)) {
-        const uint64_t top = largest_lane(tops);
+        const uint64_t top = largest_lane(survey.tops);
+        const bool keyed = !any_beyond(survey.reach, ERI_KEY_BIAS);
         reals partial[PARTS];
-        tops = each_word(0);
+        survey = (struct survey){{0}, {0}};
         size_t i = 0;
         do {
             if (tiles > 1)
-                tops = larger_word(tops, stage_part(kind, staged[~tiles % 2], next_tile(tile), i));
+                stage_part(kind, staged[~tiles % 2], &survey, next_tile(tile), i);
             partial[i] = fold_part(staged[tiles % 2] + i, tile.parts, top);
         } while (++i < tile.parts);
         const double sum = fold_lanes(kind, fold_vectors(kind, partial, tile.parts));
         eri_pairs_push(kind, pairs,
-                       ERI_RARE(!eri_scaled_sum_holds(sum, (int64_t)top))
+                       ERI_RARE(!keyed || !eri_scaled_sum_holds(sum, (int64_t)top))
                            ? fold_scalar(kind, tile.x, tile.y, tile.n)
-                           : eri_normalize(sum, (int64_t)top - ERI_KEY_BIAS));
+                           : eri_normalize(sum, (int64_t)top - ERI_KEY_BIAS - ERI_LIFT));
     }
 }
 
-/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. */
+static bool has_zero(const er_t *x, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (eri_bits(x[i].frac) << 1 == 0)
+            return true;
+    return false;
+}
+
+/* If each fraction is below 2 in size, their product is below 2^ERI_TILE, and is tiny if any step
+   underflowed. Only the others have the top bit of the exponent field. */
 LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
 {
     reals partial[PARTS];
-    words exponents = {0}, reach = {0};
+    words exponents = {0}, reach = {0}, fields = {0};
+    partial[0] = (reals){0}; /* GCC cannot see that there is a part */
+#pragma GCC unroll 8
     for (size_t i = 0; i < tile.parts; i++) {
         if (tile.n == ERI_TILE)
             prefetch(ahead + i * PART, PART * sizeof *ahead);
@@ -135,13 +157,18 @@ LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
             v[j] = factor.frac;
             exponents += factor.exp;
             reach |= factor.exp + ERI_FACTOR_REACH;
+            fields |= (words)factor.frac;
+            KEEP(exponents);
+            KEEP(reach);
+            KEEP(fields);
         }
         partial[i] = fold_vectors(ERI_PROD, v, FAN);
     }
-    if (ERI_RARE(any_sign(reach | (2 * ERI_FACTOR_REACH - 1 - reach))))
+    const double frac = fold_lanes(ERI_PROD, fold_vectors(ERI_PROD, partial, tile.parts));
+    if (ERI_RARE(any_beyond(reach | (fields & eri_bits(2.0)), ERI_FACTOR_REACH) ||
+                 (fabs(frac) < 0x1p-700 && !has_zero(tile.x, tile.n))))
         return fold_scalar(ERI_PROD, tile.x, tile.y, tile.n);
-    return eri_normalize(fold_lanes(ERI_PROD, fold_vectors(ERI_PROD, partial, tile.parts)),
-                         (int64_t)lane_total(exponents));
+    return eri_normalize(frac, (int64_t)lane_total(exponents));
 }
 
 /* Pushes the results of `tile` and of those like it that follow: at least one in all. */

@@ -14,23 +14,27 @@ enum {
 };
 
 /* Scales and folds a vector from each row of a tile, unless an exponent plus `offset` is outside
-   [0, 1023]. The test comes first, so that no wild scale raises an exception. */
-LANES_INLINE bool fold_column(enum eri_reduction kind, reals *sum, const er_t *x, const er_t *y,
-                              uint64_t offset)
+   [0, 1023]. The test comes first, so that no wild scale raises an exception. No scale is zero, as
+   a fraction may be huge. The sign of *wraps is set if a sum of two exponents may have wrapped. */
+LANES_INLINE bool fold_column(enum eri_reduction kind, reals *sum, words *wraps, const er_t *x,
+                              const er_t *y, uint64_t offset)
 {
+    const uint64_t lift = (UINT64_C(1) << 62) + 1; /* the shift below keeps only the 1 */
     struct lanes v[ROWS];
     words reach = {0};
     UNROLLED
     for (size_t i = 0; i < ROWS; i++) {
         v[i] = load_lanes(x + i * ROW);
+        v[i].exp += offset + lift;
+        KEEP(v[i].exp);
         if (kind == ERI_DOT) {
             const struct lanes factor = load_lanes(y + i * ROW);
+            *wraps |= v[i].exp;
             v[i] = (struct lanes){v[i].frac * factor.frac, v[i].exp + factor.exp};
         }
-        v[i].exp += offset;
-        reach |= v[i].exp;
+        reach |= v[i].exp - lift;
     }
-    if (ERI_RARE(any_bits(reach, each_word(~UINT64_C(1023)))))
+    if (ERI_RARE(any_beyond(reach, 512)))
         return false;
     *sum = scale_add(v[0].frac, (reals)(v[0].exp << 52), v[2].frac * (reals)(v[2].exp << 52)) +
            scale_add(v[1].frac, (reals)(v[1].exp << 52), v[3].frac * (reals)(v[3].exp << 52));
@@ -42,15 +46,19 @@ LANES_INLINE bool push_run(enum eri_reduction kind, struct eri_pairs *pairs, con
                            const er_t *y, size_t tiles, int levels)
 {
     const size_t count = (size_t)1 << levels;
+    if (!eri_tame(x->exp, y->exp))
+        return false;
     const int64_t top = x->exp + (kind == ERI_DOT ? y->exp : 0) + HEADROOM;
     reals columns[1 << RUN_LEVELS][COLUMNS];
+    words wraps = {0};
     for (size_t tile = 0; tile < count; tile++, x += ERI_TILE, y += ERI_TILE) {
         const size_t ahead = tile + 1 < tiles ? ERI_TILE : 0;
+        UNROLLED
         for (size_t i = 0; i < COLUMNS; i++) {
             prefetch(x + ahead + i * ROWS * LANES, sizeof *x * ROWS * LANES);
             if (kind == ERI_DOT)
                 prefetch(y + ahead + i * ROWS * LANES, sizeof *y * ROWS * LANES);
-            if (!fold_column(kind, &columns[tile][i], x + i * LANES, y + i * LANES,
+            if (!fold_column(kind, &columns[tile][i], &wraps, x + i * LANES, y + i * LANES,
                              (uint64_t)(1023 - top)))
                 return false;
         }
@@ -61,11 +69,12 @@ LANES_INLINE bool push_run(enum eri_reduction kind, struct eri_pairs *pairs, con
     for (size_t half = count / 2; half > 0; half /= 2)
         for (size_t i = 0; i < half; i++)
             sums[i] = sums[2 * i] + sums[2 * i + 1];
-    /* Each level above a tile's lets a dropped term alter values 2^56 times larger. */
-    if (ERI_RARE(!eri_scaled_sum_holds(sums[0] * eri_pow2(INT64_C(-56) * RUN_LEVELS),
-                                       top + ERI_KEY_BIAS)))
+    /* A term that underflowed is below 2^-1020. As in eri_scaled_sum_holds, each of the 11 levels
+       lets it alter values 2^56 times larger. */
+    const double size = fabs(sums[0]);
+    if (ERI_RARE(!(size >= 0x1p-330 && size < HUGE_VAL) || any_sign(wraps)))
         return false;
-    eri_pairs_push_run(kind, pairs, eri_normalize(sums[0], top), levels);
+    eri_pairs_push_run(kind, pairs, eri_normalize(sums[0], top - 1), levels);
     return true;
 }
 

@@ -108,6 +108,15 @@ LANES_INLINE reals scale_add(reals a, reals b, reals c)
 
 #endif
 
+/* Makes the compiler compute a vector as it is written, and hold it in a register. */
+#if defined(__SSE2__)
+#define KEEP(x) __asm__("" : "+v"(x))
+#elif defined(__aarch64__)
+#define KEEP(x) __asm__("" : "+w"(x))
+#else
+#define KEEP(x) ((void)0)
+#endif
+
 LANES_INLINE reals load_reals(const void *from)
 {
     reals x;
@@ -125,7 +134,8 @@ LANES_INLINE struct lanes load_lanes(const er_t *from)
     reals low = load_reals(from), high = load_reals(from + LANES / 2);
 #if LANES > 2
     /* Without this GCC reads each vector twice, once for each half. */
-    __asm__("" : "+v"(low), "+v"(high));
+    KEEP(low);
+    KEEP(high);
 #endif
     return (struct lanes){evens(low, high), (words)odds(low, high)};
 }
@@ -194,10 +204,27 @@ LANES_INLINE double fold_lanes(enum eri_reduction kind, reals v)
 #endif
 }
 
-/* The keys of tree.h, for normalised values: only a zero's fraction lacks the bias's bit. */
-LANES_INLINE words keys_of(struct lanes x)
+/* All ones in each lane that is zero. */
+LANES_INLINE words zeros_of(reals x)
 {
-    return x.exp + ((words)x.frac & ERI_KEY_BIAS);
+    return (words)(x == 0);
+}
+
+/* a in the lanes where `mask` is all ones, and b where it is zero. */
+LANES_INLINE words either(words mask, words a, words b)
+{
+#if LANES == 4
+    return (words)_mm256_blendv_pd((reals)b, (reals)a, (reals)mask);
+#else
+    return (a & mask) | (b & ~mask);
+#endif
+}
+
+/* Whether any lane holds an exponent plus `reach` that is not below twice that power of two.
+   Several such words may be tested at once, by their bitwise or. */
+LANES_INLINE bool any_beyond(words x, uint64_t reach)
+{
+    return any_bits(x, each_word(-2 * reach));
 }
 
 /* AVX2 has no 64-bit maximum, but words that are the bits of normal doubles compare as doubles. */

@@ -52,32 +52,42 @@ static __device__ __noinline__ er_t fold_exactly(const er_t *x, const er_t *y, s
     return fold(term, [](er_t a, er_t b) { return join<kind>(a, b); });
 }
 
+/* Each term has its key in place of its exponent. */
 static __device__ __forceinline__ bool try_sum(const er_t (&terms)[PER_LANE], er_t &result)
 {
-    const auto key = [&](int j) { return terms[j].frac == 0 ? 0 : terms[j].exp + ERI_KEY_BIAS; };
-    const int64_t top = fold(key, [](int64_t a, int64_t b) { return a > b ? a : b; });
+    const int64_t top = fold([&](int j) { return terms[j].exp; },
+                             [](int64_t a, int64_t b) { return a > b ? a : b; });
     const auto scaled = [&](int j) {
-        const int64_t shift = key(j) - top;
+        const int64_t shift = terms[j].exp - (top - ERI_LIFT);
         return terms[j].frac * (shift > -1023 ? eri_pow2(shift) : 0.0);
     };
     const double sum = fold(scaled, [](double a, double b) { return a + b; });
-    result = eri_normalize(sum, top - ERI_KEY_BIAS);
+    result = eri_normalize(sum, top - ERI_KEY_BIAS - ERI_LIFT);
     return eri_scaled_sum_holds(sum, top);
 }
 
-/* The fractions' product is below 2^ERI_TILE. Zeros, infinities and NaN pass through it. */
-static __device__ __forceinline__ bool try_product(const er_t (&terms)[PER_LANE], er_t &result)
+/* The fractions' product is below 2^ERI_TILE. Zeros pass through it. */
+static __device__ __forceinline__ er_t product(const er_t (&terms)[PER_LANE])
 {
-    uint64_t reach = 0;
-    for (const er_t &term : terms)
-        reach |= static_cast<uint64_t>(term.exp) + ERI_FACTOR_REACH;
     const double frac =
         fold([&](int j) { return terms[j].frac; }, [](double a, double b) { return a * b; });
-    if (__any_sync(ALL_LANES, reach >= 2 * ERI_FACTOR_REACH))
-        return false;
-    result = eri_normalize(frac, fold([&](int j) { return terms[j].exp; },
-                                      [](int64_t a, int64_t b) { return a + b; }));
-    return true;
+    return eri_normalize(frac, fold([&](int j) { return terms[j].exp; },
+                                    [](int64_t a, int64_t b) { return a + b; }));
+}
+
+/* Loads a term as try_sum or product takes it. Returns false if they cannot. */
+template <eri_reduction kind>
+static __device__ __forceinline__ bool load_term(er_t &term, const er_t *x, const er_t *y, size_t i)
+{
+    const er_t a = x[i], b = kind == ERI_DOT ? y[i] : eri_make(1, 0);
+    if (kind == ERI_PROD) {
+        term = a;
+        return static_cast<uint64_t>(a.exp) + ERI_FACTOR_REACH < 2 * ERI_FACTOR_REACH &&
+               (!eri_special(a) || a.frac == 0);
+    }
+    const uint64_t key = static_cast<uint64_t>(a.exp) + static_cast<uint64_t>(b.exp) + ERI_KEY_BIAS;
+    term = eri_make(a.frac * b.frac, a.frac == 0 || b.frac == 0 ? 0 : static_cast<int64_t>(key));
+    return eri_tame(a.exp, b.exp);
 }
 
 template <eri_reduction kind>
@@ -87,13 +97,15 @@ static __device__ __forceinline__ er_t fold_tile(const er_t *x, const er_t *y, s
     const size_t first = tile * ERI_TILE + threadIdx.x % ERI_WARP;
     if ((tile + 1) * ERI_TILE <= n) {
         er_t terms[PER_LANE], result;
-        for (size_t j = 0; j < PER_LANE; j++) {
-            const size_t i = first + j * ERI_WARP;
-            terms[j] =
-                kind == ERI_DOT ? eri_make(x[i].frac * y[i].frac, x[i].exp + y[i].exp) : x[i];
+        bool fit = true;
+        for (size_t j = 0; j < PER_LANE; j++)
+            fit &= load_term<kind>(terms[j], x, y, first + j * ERI_WARP);
+        if (__all_sync(ALL_LANES, fit)) {
+            if (kind == ERI_PROD)
+                return product(terms);
+            if (try_sum(terms, result))
+                return result;
         }
-        if (kind == ERI_PROD ? try_product(terms, result) : try_sum(terms, result))
-            return result;
     }
     return fold_exactly<kind>(x, y, first, n);
 }

@@ -90,6 +90,21 @@ static bool keeps_distant_terms(enum operation operation)
     return kept;
 }
 
+/* The same for a term whose size is mostly in its fraction. */
+static bool keeps_huge_fractions(enum operation operation)
+{
+    static er_t x[256], ones[256];
+    for (size_t i = 0; i < 256; i++)
+        ones[i] = er_from_double(1);
+    x[0] = (er_t){1, 0};
+    bool kept = true;
+    for (int64_t gap = 0; kept && gap <= 2100; gap++) {
+        x[77] = (er_t){0x1p1020, -gap};
+        kept = gives(operation, x, ones, 256, er_add(x[0], (er_t){1, 1020 - gap}));
+    }
+    return kept;
+}
+
 /* 32 exponents of 2^59 add up to 0 in 64 bits. */
 static bool never_wraps(enum operation operation)
 {
@@ -168,6 +183,7 @@ static const struct check {
     {"is within the pairwise bound", is_pairwise, ONLY(SUM) | ONLY(DOT)},
     {"keeps a tiny term when the rest cancel", survives_cancellation, ONLY(SUM) | ONLY(DOT)},
     {"keeps a term at any distance from the first", keeps_distant_terms, ONLY(SUM) | ONLY(DOT)},
+    {"keeps a huge fraction at any exponent", keeps_huge_fractions, ONLY(SUM) | ONLY(DOT)},
     {"never wraps an exponent", never_wraps, ONLY(PROD) | ONLY(DOT)},
     {"of zeros is no invalid operation", zeros_are_valid, ONLY(ADD) | ONLY(SUM) | ONLY(DOT)},
     {"may be first called by many threads", first_use_from_threads, ONLY(DOT)},

@@ -1,5 +1,7 @@
 #include "oracle.h"
 
+#include "tests/extrange/number/by_hand.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -85,7 +87,8 @@ void call_oracle(struct call call)
     er_t *const out = call.out;
     double *const plain_out = call.out;
     if (call.operation >= SUM) {
-        *out = call.n ? subtree(&call, 0, SIZE_MAX) : er_from_double(call.operation == PROD);
+        *out = call.n ? eri_plain(subtree(&call, 0, SIZE_MAX))
+                      : er_from_double(call.operation == PROD);
         return;
     }
     for (size_t i = 0; i < call.n; i++)
@@ -115,7 +118,7 @@ static double random_special(struct random *random)
 }
 
 /* Values that make ties, carries and changes of branch are frequent. */
-static double random_fraction(struct random *random)
+static double edgy_fraction(struct random *random)
 {
     const double ends[] = {1, 1 + DBL_EPSILON, M_SQRT2, 1.5, 2 - DBL_EPSILON};
     const uint64_t choice = random_below(random, 16);
@@ -126,7 +129,7 @@ static double random_fraction(struct random *random)
 
 er_t random_number(struct random *random, enum flavour flavour)
 {
-    const double frac = random_fraction(random);
+    const double frac = edgy_fraction(random);
     const er_t zero = {0 * frac, 0};
     switch (flavour == ANYTHING ? (enum flavour)random_below(random, ANYTHING) : flavour) {
     case SPREAD:
@@ -150,6 +153,23 @@ er_t random_number(struct random *random, enum flavour flavour)
         if (random_below(random, flavour == ANYTHING ? 1 : 300) == 0)
             return (er_t){random_special(random), 0};
         break;
+    case IN_BRACES:
+        return (er_t){ldexp(frac, (int)between(random, -1074, 1023) / (int)between(random, 1, 40)),
+                      0};
+    case BY_HAND:
+        return by_hand(random, random_number(random, CLOSE));
+    case A_STRAY:
+        if (random_below(random, 100) == 0)
+            return by_hand(random,
+                           random_number(random, random_below(random, 2) ? CLOSE : ANYTHING));
+        break;
+    case A_WILD:
+        if (random_below(random, 100) == 0)
+            return (er_t){
+                frac, (int64_t)((random_bits(random) << 59) + (uint64_t)between(random, -30, 30))};
+        break;
+    case WILD:
+        return (er_t){frac, (int64_t)((UINT64_C(1) << 63) + (uint64_t)between(random, -5, 5))};
     default:
         break;
     }

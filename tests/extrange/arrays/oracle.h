@@ -44,6 +44,11 @@ enum flavour {
     LOWEST,    /* at the bottom */
     A_SPECIAL, /* CLOSE, with one infinity, NaN or zero in a few hundred */
     ANYTHING,  /* all of these, mixed */
+    IN_BRACES, /* doubles of any size, with exponent 0 */
+    BY_HAND,   /* CLOSE, and not normalised */
+    A_STRAY,   /* CLOSE, with one in a hundred that is ANYTHING and not normalised */
+    A_WILD,    /* CLOSE, with one exponent in a hundred that is out of range */
+    WILD,      /* at the two ends of int64_t, where a sum of exponents wraps to a small one */
     FLAVOURS
 };
 

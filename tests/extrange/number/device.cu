@@ -35,6 +35,11 @@ int main()
         in[i] = random_operands(&random);
     for (int operation = 0; operation < OPERATIONS; operation++)
         tap_ok(agrees(operation, in, out), "%s: the host's bits", operation_names[operation]);
+    for (unsigned i = 0; i < count; i++)
+        in[i] = operands_by_hand(&random);
+    for (int operation = 0; operation <= MUL_THEN_ADD; operation++)
+        tap_ok(agrees(operation, in, out), "%s: the same for values filled in by hand",
+               operation_names[operation]);
     cudaFreeHost(in);
     cudaFreeHost(out);
     return tap_done();

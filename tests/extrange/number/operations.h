@@ -2,7 +2,7 @@
 #ifndef TESTS_EXTRANGE_NUMBER_OPS_H
 #define TESTS_EXTRANGE_NUMBER_OPS_H
 
-#include "tests/extrange/operands.h"
+#include "by_hand.h"
 
 /* The last three invite the compiler to fuse a product into a sum. */
 enum operation {
@@ -65,6 +65,26 @@ static inline struct operands random_operands(struct random *random)
     return in;
 }
 
+/* Either or both are filled in by hand, now and then with an exponent out of range. Now and then
+   they are two forms of about one value. */
+static inline struct operands operands_by_hand(struct random *random)
+{
+    struct operands in = random_operands(random);
+    const uint64_t which = 1 + random_below(random, 3);
+    if (random_below(random, 8) == 0)
+        in.b = random_below(random, 2) ? in.a : er_neg(in.a);
+    if (which & 1)
+        in.a = by_hand(random, in.a);
+    if (which & 2)
+        in.b = by_hand(random, in.b);
+    if (random_below(random, 16) == 0) {
+        const int64_t beyond = random_within(random, ER_EXP_MAX);
+        in.a.exp += beyond;
+        in.b.exp += random_below(random, 2) ? beyond : -beyond;
+    }
+    return in;
+}
+
 /* A double comes back in frac, and truth values as the bits of exp. */
 ER_INLINE er_t operate(int operation, struct operands in)
 {
@@ -82,9 +102,9 @@ ER_INLINE er_t operate(int operation, struct operands in)
     case SQRT:
         return er_sqrt(a);
     case NEG:
-        return er_neg(a);
+        return eri_plain(er_neg(a));
     case ABS:
-        return er_abs(a);
+        return eri_plain(er_abs(a));
     case LDEXP:
         return er_ldexp(a, in.n);
     case FROM_DOUBLE:

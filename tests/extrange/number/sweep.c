@@ -68,10 +68,10 @@ static er_t expected(int operation, struct operands in)
     }
 }
 
-static bool agrees(int operation, struct random *random)
+static bool agrees(int operation, struct operands (*draw)(struct random *), struct random *random)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        const struct operands in = random_operands(random);
+        const struct operands in = draw(random);
         const er_t got = operate(operation, in), want = expected(operation, in);
         if (!same_bits(got, want)) {
             tap_note("a {%a, %" PRId64 "}, b {%a, %" PRId64 "}, d %a, n %" PRId64, in.a.frac,
@@ -90,7 +90,11 @@ int main(void)
     oracle_widen_range();
     mpfr_inits2(53, a, b, result, (mpfr_ptr)NULL);
     for (int operation = 0; operation < OPERATIONS; operation++)
-        tap_ok(agrees(operation, &random), "%s: MPFR's bits", operation_names[operation]);
+        tap_ok(agrees(operation, random_operands, &random), "%s: MPFR's bits",
+               operation_names[operation]);
+    for (int operation = 0; operation <= MUL_THEN_ADD; operation++)
+        tap_ok(agrees(operation, operands_by_hand, &random),
+               "%s: the same for values filled in by hand", operation_names[operation]);
     mpfr_clears(a, b, result, (mpfr_ptr)NULL);
     return tap_done();
 }
