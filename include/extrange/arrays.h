@@ -4,7 +4,7 @@
    8-byte alignment and no more. An output may
    be one of the inputs of its own type, and otherwise must not overlap them; a reduction's single
    result may lie anywhere. A null or misaligned pointer, or an overlap, gives CUONCE_MISUSE and a
-   message, and nothing is written. No call needs a workspace, and all are safe from any thread. */
+   message, and nothing is written. No call takes a workspace, and all are safe from any thread. */
 #ifndef EXTRANGE_ARRAYS_H
 #define EXTRANGE_ARRAYS_H
 
@@ -36,9 +36,15 @@ ER_API cuonce_status er_array_sum(er_t *out, const er_t *x, size_t n);
 ER_API cuonce_status er_array_prod(er_t *out, const er_t *x, size_t n);
 ER_API cuonce_status er_array_dot(er_t *out, const er_t *x, const er_t *y, size_t n);
 
-/* The same on the current GPU. A call puts one kernel on `stream` and returns without waiting,
-   and may be captured in a graph. The GPU must be able to reach every array, a reduction's result
-   included: other memory gives CUONCE_MISUSE, and the context stays usable. */
+/* Sets order[0] to the index of the smallest element, order[1] to that of the next, and so on, as
+   er_cmp orders them: NaN comes last. Equal elements keep their order. It is for the host alone,
+   and allocates memory, so it can return CUONCE_NO_MEMORY. */
+ER_API cuonce_status er_array_argsort(size_t *order, const er_t *x, size_t n);
+
+/* The arithmetic again, on the GPU that `stream` belongs to. A call puts one kernel on `stream` and
+   returns without waiting, and may be captured in a graph. The GPU must be able to reach every
+   array, a reduction's result included: other memory gives CUONCE_MISUSE, and the context stays
+   usable. */
 ER_API cuonce_status er_cuda_from_double(er_t *out, const double *x, size_t n,
                                          cuonce_stream stream);
 ER_API cuonce_status er_cuda_to_double(double *out, const er_t *x, size_t n, cuonce_stream stream);

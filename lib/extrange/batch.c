@@ -29,7 +29,7 @@ cuonce_status eri_check_batch(const struct eri_batch *batch)
         if (!array->data)
             return cuonce_fail(CUONCE_MISUSE, "%s: %s is a null pointer", batch->function,
                                array->name);
-        if ((uintptr_t)array->data % _Alignof(double) != 0)
+        if (!array->of_bytes && (uintptr_t)array->data % _Alignof(double) != 0)
             return cuonce_fail(CUONCE_MISUSE, "%s: %s is not aligned to %zu bytes", batch->function,
                                array->name, _Alignof(double));
         if (i > 0 && clobbers(batch, i))

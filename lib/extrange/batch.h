@@ -13,8 +13,9 @@ struct eri_array {
     const char *name;
     const void *data;
     size_t element_size;
+    bool of_bytes; /* it needs no alignment */
 };
-#define ERI_ARRAY(pointer) {#pointer, (pointer), sizeof *(pointer)}
+#define ERI_ARRAY(pointer) {#pointer, (pointer), sizeof *(pointer), false}
 
 struct eri_batch {
     const char *function;

@@ -11,7 +11,7 @@
 #endif
 
 /* To the checks, a whole column of `out` is one element. */
-#define BATCH {__func__, count, {{"out", out, (n + 1) * sizeof *out}, ERI_ARRAY(x)}, false}
+#define BATCH {__func__, count, {{"out", out, (n + 1) * sizeof *out, false}, ERI_ARRAY(x)}, false}
 
 static cuonce_status check_degree(const char *function, size_t n)
 {

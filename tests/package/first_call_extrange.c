@@ -124,6 +124,10 @@ static bool fetch(void *value, const void *result, size_t size, uint64_t uploads
     H(er_format, char text[ER_FORMAT_SIZE]; er_format(text, sizeof text, W(0.25), 0); CHECK(strcmp(text, "2.5e-01") == 0)) \
     H(er_parse, CHECK(er_eq(er_parse("0.25", NULL), W(0.25)))) \
     H(er_read, er_t x; OK(er_read(" 2.5*^-1 ", &x)); CHECK(er_eq(x, W(0.25)))) \
+    H(er_array_read, er_t x; OK(er_array_read(&x, NULL, "0.25", 4, 1)); CHECK(er_eq(x, W(0.25)))) \
+    H(er_array_format, char text[ER_FORMAT_SIZE]; OK(er_array_format(text, sizeof text, IN_HOST(W(0.25)), 0, 1)); \
+      CHECK(strcmp(text, "2.5e-01") == 0)) \
+    H(er_array_argsort, size_t order[2]; OK(er_array_argsort(order, (er_t[]){W(3), W(2)}, 2)); CHECK(order[0] == 1)) \
     H(er_get_series_prec, CHECK(er_get_series_prec() == ER_SERIES_PREC)) \
     H(er_set_series_prec, OK(er_set_series_prec(0.25)); STARTED; CHECK(er_get_series_prec() == 0.25)) \
     G(er_const_init, ON_GPU((er_const_init)()); CHECK(cuonce_upload_count(&er_tolerance) == 1)) \

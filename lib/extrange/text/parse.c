@@ -11,9 +11,6 @@
    digits. So past these, only whether a digit is nonzero can change the rounding. */
 enum { KEPT_DIGITS = 11700, LIMB_HEX_DIGITS = 15 };
 
-/* A written exponent is cut to this, far out of range however many digits offset it. */
-#define FAR_EXPONENT (INT64_C(1) << 61)
-
 /* The digits of a number, in either base. The value is (head + a fraction) * base^unit. */
 struct digits {
     const char *first, *end; /* the first nonzero digit, and the character after the last digit */
@@ -79,7 +76,7 @@ int64_t eri_scan_exponent(const char **at, const char *digits, bool negative)
 {
     int64_t value = 0;
     for (; digit_value(*digits, 10) < 10; *at = ++digits)
-        value = value < FAR_EXPONENT / 10 ? 10 * value + (*digits - '0') : FAR_EXPONENT;
+        value = eri_append_digit(value, *digits - '0');
     return negative ? -value : value;
 }
 
@@ -219,7 +216,7 @@ static er_t read_number(const char **at)
     const bool negative = *next == '-';
     next += negative | (*next == '+');
 
-    er_t x = er_from_double(0);
+    er_t x = er_from_double(NAN);
     if (!eri_read_magnitude(&next, &x, read_c_exponent))
         return x;
     *at = next;
@@ -230,7 +227,7 @@ static er_t read_number(const char **at)
 __attribute__((flatten)) er_t er_parse(const char *text, char **end)
 {
     eri_start();
-    const er_t x = text ? read_number(&text) : er_from_double(0);
+    const er_t x = text ? read_number(&text) : er_from_double(NAN);
     if (end)
         memcpy(end, &text, sizeof *end); /* strtod's signature drops the const */
     return x;

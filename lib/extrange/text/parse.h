@@ -11,6 +11,13 @@ typedef int64_t eri_exponent_reader(const char **at, unsigned base, bool has_poi
 /* Reads a number that has no sign into *x, and moves *at past it. False where there is none. */
 bool eri_read_magnitude(const char **at, er_t *x, eri_exponent_reader *read_exponent);
 
+/* A written exponent is cut to 2^61, which is far out of range however many digits offset it. */
+static inline int64_t eri_append_digit(int64_t exponent, int digit)
+{
+    const int64_t far = INT64_C(1) << 61;
+    return exponent < far / 10 ? 10 * exponent + digit : far;
+}
+
 /* Reads an exponent's digits, and moves *at past them. Where there are none, *at stays. */
 int64_t eri_scan_exponent(const char **at, const char *digits, bool negative);
 

@@ -43,6 +43,8 @@ static struct reading read_exactly(const char *text)
     const double nearest = strtod(copy, &end);
     struct reading reading = {{nearest, 0}, (size_t)(end - copy), 0};
     *end = '\0';
+    if (reading.length == 0)
+        reading.value.frac = NAN;
     if (reading.length > 0 && !isnan(nearest)) {
         cut_exponent(copy, hexadecimal ? "pP" : "eE");
         MPFR_DECL_INIT(value, 53);
@@ -105,16 +107,45 @@ static char *unquote(char *text)
     return text;
 }
 
-/* Rewrites a Fortran or Mathematica number with an e. The text has room for two more bytes. */
+/* Rewrites the superscripts that end a text as a caret and plain characters, which are no longer.
+ */
+static void lower_superscripts(char *text)
+{
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵",
+                                         "⁶", "⁷", "⁸", "⁹", "⁺", "⁻"};
+    char *first = NULL;
+    for (size_t i = 0; i < sizeof raised / sizeof *raised; i++) {
+        char *const found = strstr(text, raised[i]);
+        if (found && (!first || found < first))
+            first = found;
+    }
+    if (!first || strpbrk(first, "0123456789+-") || (first > text && first[-1] == '*'))
+        return;
+    for (size_t i = 0; i < sizeof raised / sizeof *raised; i++)
+        replace_all(first, raised[i], (char[]){"0123456789+-"[i], '\0'});
+    memmove(first + 1, first, strlen(first) + 1);
+    *first = '^';
+}
+
+#define TIMES_TEN "([[:space:]]*(x|X|\\*|×|·)[[:space:]]*10[[:space:]]*)"
+
+/* Rewrites a Fortran, Mathematica or printed number with an e. The text has room for two more
+ * bytes. */
 static void respell_exponent(char *text)
 {
     /* Group 1 is the mantissa, and group 5 the exponent. */
     static const char *const patterns[] = {
         "^([+-]?([0-9]+\\.[0-9]*|\\.[0-9]+))()(([+-][0-9]{3}))$",
         "^([+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+))(``?[0-9]*\\.?[0-9]*)?(\\*\\^([+-]?[0-9]+))?$",
+        ("^([+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+))" TIMES_TEN "\\^([+-]?[0-9]+)$"),
+        ("^([+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+))" TIMES_TEN "([+-][0-9]+)$"),
     };
-    static regex_t compiled[2];
-    for (size_t i = 0; i < 2; i++) {
+    enum { PATTERNS = sizeof patterns / sizeof *patterns };
+    static regex_t compiled[PATTERNS];
+    if (strncasecmp(text + (*text == '+' || *text == '-'), "0x1", 3) == 0)
+        return; /* hexadecimal */
+    lower_superscripts(text);
+    for (size_t i = 0; i < PATTERNS; i++) {
         if (compiled[i].re_nsub == 0 && regcomp(&compiled[i], patterns[i], REG_EXTENDED) != 0)
             abort();
         regmatch_t groups[6];
@@ -124,6 +155,28 @@ static void respell_exponent(char *text)
         memmove(text + groups[1].rm_eo + 1, exponent, strlen(exponent) + 1);
         text[groups[1].rm_eo] = 'e';
     }
+}
+
+static bool is_missing(const char *clean)
+{
+    static const char *const marks[] = {"",     "na",   "n/a", "#n/a", "<na>",
+                                        "null", "none", ".",   "-",    "—"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strcasecmp(clean, marks[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool column_agrees(const char *field, er_t want, enum er_field_kind want_kind)
+{
+    er_t got;
+    uint8_t kind = UINT8_MAX;
+    const cuonce_status status = er_array_read(&got, &kind, field, *field ? strlen(field) : 1, 1);
+    if (same_bits(got, want) && kind == want_kind &&
+        status == (kind == ER_FIELD_MALFORMED ? CUONCE_MISUSE : CUONCE_OK))
+        return true;
+    printf("# \"%.200s\" in a column: got kind %d, want %d\n", field, kind, (int)want_kind);
+    return false;
 }
 
 bool read_agrees(const char *field)
@@ -136,13 +189,19 @@ bool read_agrees(const char *field)
     for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++)
         replace_all(copy, spaces[i], " ");
     replace_all(copy, "\u2212", "-");
+    replace_all(copy, "\u2013", "-");
     char *const clean = trim(unquote(trim(copy)));
     respell_exponent(clean);
     struct reading want = read_exactly(clean);
     const bool valid = want.length > 0 && want.length == strlen(clean);
     if (!valid)
         want = (struct reading){.value = {NAN, 0}};
+    const enum er_field_kind kind = valid               ? ER_FIELD_NUMBER
+                                    : is_missing(clean) ? ER_FIELD_MISSING
+                                                        : ER_FIELD_MALFORMED;
     free(copy);
+    if (!column_agrees(field, want.value, kind))
+        return false;
 
     er_t got;
     cuonce_fail(CUONCE_OK, "untouched");

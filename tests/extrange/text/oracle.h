@@ -10,7 +10,8 @@
 bool parse_agrees(const char *text);
 
 /* The value, the status, errno, and that a refusal alone sets a message, of one line. The field is
-   first rewritten as plain C text, by other means than the library's. */
+   first rewritten as plain C text, by other means than the library's. er_array_read must give the
+   same value, and the right kind. */
 bool read_agrees(const char *field);
 
 /* With 0 digits: the text reads back, no shorter one does, and none as short is nearer. */

@@ -174,6 +174,33 @@ static bool hardest_cases_agree(void)
 }
 
 /* Each part of a field is drawn from its right and wrong forms, and now and then from another's. */
+static bool read_drawn(struct random *random, const char *const parts[][6], size_t count)
+{
+    char field[256], *end = field;
+    for (size_t i = 0; i < count; i++) {
+        const size_t part = random_below(random, 30) ? i : random_below(random, count);
+        end = stpcpy(end, parts[part][random_below(random, 6)]);
+    }
+    return read_agrees(field);
+}
+
+static bool read_printed(struct random *random)
+{
+    static const char *const parts[][6] = {
+        {"", "", "", "-", "\u2013", "NA"},
+        {"1.25", "17", ".5", "3.", "0", "1e3"},
+        {"", "", " ", "  ", "\u2009", "`"},
+        {"x", "X", "\u00d7", "*", "\u00b7", ""},
+        {"", "", "", " ", "\u00a0", "\t"},
+        {"10", "10", "10", "10", "10 ", "1"},
+        {"", "", "", "^", "^", "^ "},
+        {"", "-", "+", "\u2212", "\u207b", "\u207a"},
+        {"", "434", "8", "99999999999999999999", "\u2074\u00b3", "\u00b9\u2070"},
+        {"", "", "", " ", "5", "\u00b2"},
+    };
+    return read_drawn(random, parts, sizeof parts / sizeof *parts);
+}
+
 static bool read_jumble(struct random *random)
 {
     static const char *const parts[][6] = {
@@ -188,13 +215,7 @@ static bool read_jumble(struct random *random)
         {"", "", "", "\"", " '", "”"},
         {"", "", "", "\r\n", "\u202f", "x"},
     };
-    const size_t count = sizeof parts / sizeof *parts;
-    char field[256], *end = field;
-    for (size_t i = 0; i < count; i++) {
-        const size_t part = random_below(random, 30) ? i : random_below(random, count);
-        end = stpcpy(end, parts[part][random_below(random, 6)]);
-    }
-    return read_agrees(field);
+    return read_drawn(random, parts, sizeof parts / sizeof *parts);
 }
 
 int main(void)
@@ -215,6 +236,7 @@ int main(void)
         {parse_long_tie, 24, "er_parse decides by the 12,000th digit, out to 1e-5000"},
         {parse_hexadecimal, 20000, "er_parse rounds hexadecimal correctly"},
         {read_jumble, 60000, "er_read takes the fields that its grammar does, and no others"},
+        {read_printed, 30000, "so it does for powers of ten as they are printed"},
         {parse_jumble, 100000, "er_parse ends where strtod does"},
     };
     struct random random = random_seeded();

@@ -47,9 +47,9 @@ static void test_reading(void)
         {"1e+", "1e+00", "e+", 0},
         {"1,5", "1e+00", ",5", 0},
         {"1.2.3", "1.2e+00", ".3", 0},
-        {"", "0e+00", "", 0},
-        {" -.e1", "0e+00", " -.e1", 0},
-        {"NA", "0e+00", "NA", 0},
+        {"", "nan", "", 0},
+        {" -.e1", "nan", " -.e1", 0},
+        {"NA", "nan", "NA", 0},
         {"9007199254740993", "9.007199254740992e+15", "", 0},
         {"9007199254740993.0000000000000000000000001", "9.007199254740994e+15", "", 0},
         {"1e23", "1e+23", "", 0},
@@ -65,7 +65,7 @@ static void test_reading(void)
                cases[i].rest);
 
     char placeholder, *end = &placeholder;
-    tap_ok(er_iszero(er_parse(NULL, &end)) && !end, "a null text is no number");
+    tap_ok(er_isnan(er_parse(NULL, &end)) && !end, "a null text is no number");
 }
 
 static void test_a_million_digits(void)
