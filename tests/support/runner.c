@@ -1,8 +1,10 @@
-/* Runs scenarios in fresh processes. CUONCE_ONLY=TEXT picks those whose names contain TEXT. */
+/* Runs scenarios in fresh processes. CUONCE_ONLY=TEXT picks those whose names contain TEXT, and
+   CUONCE_JOBS=N runs N at a time. */
 #include "gpu.h"
 #include "scenario.h"
 #include "tap.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +17,7 @@
 #include <cuda_runtime_api.h>
 #endif
 
-enum { TIME_LIMIT = 120, SKIPPED = 77 };
+enum { TIME_LIMIT = 120, SKIPPED = 77, MOST_SCENARIOS = 256 };
 
 bool in_scenario(const char *name)
 {
@@ -71,22 +73,50 @@ static _Noreturn void become_child(const struct scenario *scenario, enum where w
     _exit(127);
 }
 
-static void run_child(const struct scenario *scenario, enum where where, const char *title,
-                      char *const *argv)
+/* A scenario in one of its places. */
+struct run {
+    const struct scenario *scenario;
+    enum where where;
+    pid_t child; /* 0 until it has started */
+    FILE *output;
+};
+
+static int gpu_count(void)
 {
-    FILE *const output = tmpfile();
-    const pid_t child = output ? fork() : -1;
-    if (child == 0)
-        become_child(scenario, where, fileno(output), argv);
+    int count = 0;
+#ifdef HAVE_CUDA
+    cudaGetDeviceCount(&count);
+#endif
+    return count;
+}
+
+static bool lacks_gpus(const struct run *run)
+{
+    return run->where == REAL && gpu_count() < (run->scenario->where & REAL ? 1 : 2);
+}
+
+static void start(struct run *run, char *const *argv)
+{
+    if (run->child || lacks_gpus(run))
+        return;
+    run->output = tmpfile();
+    run->child = run->output ? fork() : -1;
+    CHECK(run->child >= 0);
+    if (run->child == 0)
+        become_child(run->scenario, run->where, fileno(run->output), argv);
+}
+
+static void judge_child(const struct run *run, const char *title)
+{
     int status = -1;
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && fseek(output, 0, SEEK_SET) == 0);
+    CHECK(waitpid(run->child, &status, 0) == run->child && fseek(run->output, 0, SEEK_SET) == 0);
     char line[2048];
     int lines = 0;
-    for (; fgets(line, sizeof line, output); lines++) {
+    for (; fgets(line, sizeof line, run->output); lines++) {
         line[strcspn(line, "\n")] = '\0';
         tap_note("%s", line);
     }
-    fclose(output);
+    fclose(run->output);
     if (WIFSIGNALED(status))
         tap_note("killed: %s", strsignal(WTERMSIG(status)));
     if (WIFEXITED(status) && WEXITSTATUS(status) == SKIPPED && lines == 1)
@@ -95,15 +125,53 @@ static void run_child(const struct scenario *scenario, enum where where, const c
         tap_ok(status == 0 && lines == 0, "%s", title);
 }
 
-static bool need_two_gpus(const char *title)
+static void report(const struct run *run)
 {
-    int count = 0;
-#ifdef HAVE_CUDA
-    cudaGetDeviceCount(&count);
-#endif
-    if (count < 2)
+    char title[256];
+    snprintf(title, sizeof title, "%s%s", run->scenario->name,
+             run->where == STANDIN ? " [stand-in]"
+             : run->where == REAL  ? " [CUDA]"
+                                   : "");
+    if (run->child)
+        judge_child(run, title);
+    else if (run->scenario->where & REAL)
+        tap_lacks_gpu(title, why_no_gpu());
+    else
         tap_skip(title, "it needs two GPUs");
-    return count >= 2;
+}
+
+/* The stand-in can take the place of a shared runtime only. */
+static bool has_shared_runtime(void)
+{
+    return dlsym(RTLD_DEFAULT, "cudaGetDeviceCount") != NULL;
+}
+
+static size_t list_runs(const struct scenario *scenario, struct run *runs)
+{
+    size_t count = 0;
+    if (scenario->where & HOST)
+        runs[count++] = (struct run){.scenario = scenario, .where = HOST};
+    if (scenario->where & STANDIN && has_shared_runtime())
+        runs[count++] = (struct run){.scenario = scenario, .where = STANDIN};
+    if (scenario->where & (REAL | TWO_GPUS))
+        runs[count++] = (struct run){.scenario = scenario, .where = REAL};
+    return count;
+}
+
+/* Results come in the order of the list, however many run at a time. */
+static void run_all(struct run *runs, size_t count, char *const *argv)
+{
+    const char *const jobs = getenv("CUONCE_JOBS");
+    const size_t at_a_time = jobs ? strtoul(jobs, NULL, 10) : 1;
+    CHECK(at_a_time > 0);
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].scenario->where & SLEEPS)
+            start(&runs[i], argv);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t next = i; next < count && next - i < at_a_time; next++)
+            start(&runs[next], argv);
+        report(&runs[i]);
+    }
 }
 
 int run_scenarios(const struct scenario *scenarios, size_t count, char *const *argv)
@@ -118,23 +186,15 @@ int run_scenarios(const struct scenario *scenarios, size_t count, char *const *a
         }
     }
     const char *const only = getenv("CUONCE_ONLY");
-    bool picked = false;
-    for (const struct scenario *scenario = scenarios; scenario < scenarios + count; scenario++) {
-        char title[256];
-        if (only && !strstr(scenario->name, only))
-            continue;
-        picked = true;
-        if (scenario->where & HOST)
-            run_child(scenario, HOST, scenario->name, argv);
-        snprintf(title, sizeof title, "%s [stand-in]", scenario->name);
-        if (scenario->where & STANDIN)
-            run_child(scenario, STANDIN, title, argv);
-        snprintf(title, sizeof title, "%s [CUDA]", scenario->name);
-        if (scenario->where & REAL ? tap_need_gpu(title)
-                                   : scenario->where & TWO_GPUS && need_two_gpus(title))
-            run_child(scenario, REAL, title, argv);
-    }
-    if (only && !picked)
-        tap_ok(false, "no scenario has CUONCE_ONLY's text in its name");
+    static struct run runs[MOST_SCENARIOS * 3];
+    size_t listed = 0;
+    CHECK(count <= MOST_SCENARIOS);
+    for (size_t i = 0; i < count; i++)
+        if (!only || strstr(scenarios[i].name, only))
+            listed += list_runs(&scenarios[i], runs + listed);
+    if (listed == 0)
+        tap_ok(false,
+               only ? "no scenario has CUONCE_ONLY's text in its name" : "no scenario can run");
+    run_all(runs, listed, argv);
     return tap_done();
 }

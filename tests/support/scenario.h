@@ -18,6 +18,7 @@ enum where {
     STANDIN = 2,
     REAL = 4,
     TWO_GPUS = 8, /* on real CUDA too, where it has two devices */
+    SLEEPS = 16,  /* it spends seconds asleep, so it runs beside the others */
     BOTH = STANDIN | REAL
 };
 
