@@ -2,7 +2,9 @@
 
    It has the bytes of an er_t, so an array of either may be handed to the er_array_ and er_cuda_
    functions. In a .cu file this header includes <extrange/device.h>: call er_const_init() before
-   launching a kernel that uses exp, log, log10 or pow. The rest needs no hook. */
+   launching a kernel that uses exp, expm1, log, log10, log1p or pow. The rest needs no hook.
+
+   The operators, the streams and the functions of real_functions.h take an er_t too. */
 #ifndef EXTRANGE_REAL_H
 #define EXTRANGE_REAL_H
 
@@ -108,59 +110,6 @@ private:
     er_t value;
 };
 
-ER_INLINE bool isnan(real x)
-{
-    return er_isnan(x);
-}
-
-ER_INLINE bool isinf(real x)
-{
-    return er_isinf(x);
-}
-
-ER_INLINE bool isfinite(real x)
-{
-    return !er_isnan(x) && !er_isinf(x);
-}
-
-ER_INLINE real abs(real x)
-{
-    return er_abs(x);
-}
-
-ER_INLINE real sqrt(real x)
-{
-    return er_sqrt(x);
-}
-
-ER_INLINE real ldexp(real x, int64_t n)
-{
-    return er_ldexp(x, n);
-}
-
-/* Where x is beyond a double's range, e^x is 0, 1 or infinity, as it is for the nearest double. */
-ER_INLINE real exp(real x)
-{
-    return er_exp(static_cast<double>(x));
-}
-
-ER_INLINE real log(real x)
-{
-    return er_log(x);
-}
-
-ER_INLINE real log10(real x)
-{
-    return er_log10(x);
-}
-
-ER_INLINE real pow(real x, real y)
-{
-    /* A y below a double's range must not become zero: 0^y is not 1. */
-    const double nearest = static_cast<double>(y);
-    return er_pow(x, nearest == 0 && y != 0 ? (y > 0 ? DBL_MIN : -DBL_MIN) : nearest);
-}
-
 /* Writes x as a double would be written in the C locale, with the stream's flags, precision and
    width. Beyond a double's range std::fixed gives scientific notation, and 40 digits at most. */
 inline std::ostream &operator<<(std::ostream &stream, real x)
@@ -168,18 +117,17 @@ inline std::ostream &operator<<(std::ostream &stream, real x)
     return detail::write(stream, x);
 }
 
-/* Reads a number in any spelling that er_read takes, without quotes. Anything else sets failbit and
-   cuonce_error_message(), and makes x NaN. At the end of the input x keeps its value. */
+/* Reads a number, and leaves what follows it, as for a double. It takes er_read's spellings that
+   have no blank or quote, except Fortran's exponent with no letter: 0.25-100 is two numbers.
+
+   Anything else sets failbit and cuonce_error_message(), and makes x NaN. A number out of range
+   sets them too, and makes x zero or the largest real of its sign. At the end of the input x keeps
+   its value. */
 inline std::istream &operator>>(std::istream &stream, real &x)
 {
     const std::istream::sentry ready(stream);
-    if (ready) {
-        er_t value;
-        const cuonce_status status = er_read(detail::take_word(stream).c_str(), &value);
-        x = value;
-        if (status != CUONCE_OK)
-            stream.setstate(std::ios::failbit);
-    }
+    if (ready)
+        x = detail::read(stream);
     return stream;
 }
 
@@ -244,6 +192,10 @@ public:
 };
 
 } // namespace std
+
+#include <extrange/real_functions.h>
+
+#include <extrange/real_er_t.h>
 
 #if defined(__clang__) && defined(__CUDA__)
 #include <extrange/real_clang.h>

@@ -8,17 +8,25 @@
 namespace extrange
 {
 
-template <class T>
-ER_INLINE typename std::enable_if<std::is_arithmetic<T>::value, real>::type pow(real x, T y)
-{
-    return pow(x, real(y));
-}
+#define ERI_MIXED(name)                                                                           \
+    template <class T>                                                                            \
+    ER_INLINE typename std::enable_if<std::is_arithmetic<T>::value, real>::type name(real x, T y) \
+    {                                                                                             \
+        return name(x, real(y));                                                                  \
+    }                                                                                             \
+    template <class T>                                                                            \
+    ER_INLINE typename std::enable_if<std::is_arithmetic<T>::value, real>::type name(T x, real y) \
+    {                                                                                             \
+        return name(real(x), y);                                                                  \
+    }
 
-template <class T>
-ER_INLINE typename std::enable_if<std::is_arithmetic<T>::value, real>::type pow(T x, real y)
-{
-    return pow(real(x), y);
-}
+ERI_MIXED(copysign)
+ERI_MIXED(fmax)
+ERI_MIXED(fmin)
+ERI_MIXED(hypot)
+ERI_MIXED(pow)
+
+#undef ERI_MIXED
 
 /* A real has none of these, so a call fails to compile, as it does with nvcc. */
 #define ERI_NOT_FOR_REAL(name)                                                         \
@@ -27,13 +35,9 @@ ER_INLINE typename std::enable_if<std::is_arithmetic<T>::value, real>::type pow(
     template <class A, class B> __device__ void name(A, B, real) = delete
 
 ERI_NOT_FOR_REAL(atan2);
-ERI_NOT_FOR_REAL(copysign);
 ERI_NOT_FOR_REAL(fdim);
 ERI_NOT_FOR_REAL(fma);
-ERI_NOT_FOR_REAL(fmax);
-ERI_NOT_FOR_REAL(fmin);
 ERI_NOT_FOR_REAL(fmod);
-ERI_NOT_FOR_REAL(hypot);
 ERI_NOT_FOR_REAL(isgreater);
 ERI_NOT_FOR_REAL(isgreaterequal);
 ERI_NOT_FOR_REAL(isless);

@@ -4,6 +4,7 @@
 
 #include <extrange/text.h>
 
+#include <cerrno>
 #include <istream>
 #include <locale>
 #include <ostream>
@@ -68,18 +69,122 @@ inline std::ostream &write(std::ostream &stream, er_t x)
     return stream << text;
 }
 
-/* Takes the characters that may belong to a number, and leaves a blank or a separator unread. */
-inline std::string take_word(std::istream &stream)
+/* Takes a number's characters from a stream, and no others. It does not judge them. */
+class scanner
 {
-    std::string word;
-    for (int c; (c = stream.peek()) != std::istream::traits_type::eof(); stream.ignore()) {
-        const char next = static_cast<char>(c);
-        if (c < 0x80 && !std::isalnum(next, std::locale::classic()) &&
-            (c == 0 || !strchr("+-.*^`", c)))
-            break;
-        word += next;
+public:
+    explicit scanner(std::istream &from) : stream(from) {}
+
+    std::string take_number()
+    {
+        take_sign();
+        const size_t start = word.size();
+        take_all(decimal());
+        const bool hexadecimal = word.substr(start) == "0" && take_one("xX");
+        const char *const digits = hexadecimal ? "0123456789abcdefABCDEF" : decimal();
+        take_all(digits);
+        if (take_one("."))
+            take_all(digits);
+        if (word.size() == start)
+            take_all("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        else if (take_one(hexadecimal ? "pP" : "eEdD") || (!hexadecimal && take_other_marker()))
+            take_exponent();
+        return word;
     }
-    return word;
+
+private:
+    using traits = std::istream::traits_type;
+    std::istream &stream;
+    std::string word;
+
+    static const char *decimal()
+    {
+        return "0123456789";
+    }
+
+    bool take_one(const char *choices)
+    {
+        /* A look past the end would set failbit. */
+        const int next = stream.good() ? stream.peek() : traits::eof();
+        if (next <= 0 || !strchr(choices, next))
+            return false;
+        word += traits::to_char_type(stream.get());
+        return true;
+    }
+
+    void take_all(const char *choices)
+    {
+        while (take_one(choices)) {
+        }
+    }
+
+    /* Takes all of `text`, or none. A stream that cannot take characters back sets its badbit. */
+    bool take(const char *text)
+    {
+        const size_t start = word.size();
+        for (; *text; text++) {
+            const char choice[] = {*text, '\0'};
+            if (!take_one(choice))
+                break;
+        }
+        for (; *text && word.size() > start; word.pop_back())
+            stream.putback(word.back());
+        return !*text;
+    }
+
+    void take_sign()
+    {
+        (void)(take_one("+-") || take("\xe2\x88\x92") || take("\xe2\x80\x93"));
+    }
+
+    /* Mathematica's mark of an exponent, or a multiplication sign and 10. */
+    bool take_other_marker()
+    {
+        if (take_one("`"))
+            take_all("`.0123456789");
+        if (take("*^"))
+            return true;
+        if (!take("x10") && !take("X10") && !take("*10") &&
+            !take("\xc3\x97"
+                  "10") &&
+            !take("\xc2\xb7"
+                  "10"))
+            return false;
+        take_one("^");
+        /* The bytes of the superscripts. */
+        while (take("\xc2\xb9") || take("\xc2\xb2") || take("\xc2\xb3") ||
+               (take("\xe2\x81") && take_one("\xb0\xb4\xb5\xb6\xb7\xb8\xb9\xba\xbb"))) {
+        }
+        return (word.back() & 0x80) == 0;
+    }
+
+    void take_exponent()
+    {
+        take_sign();
+        take_all(decimal());
+    }
+};
+
+/* For a stream whose sentry has found a character. */
+inline er_t read(std::istream &stream)
+{
+    std::string word = scanner(stream).take_number();
+    if (word.empty() && stream.good()) /* for the message */
+        word = std::istream::traits_type::to_char_type(stream.peek());
+    const int error = errno;
+    errno = 0;
+    er_t x;
+    cuonce_status status = er_read(word.c_str(), &x);
+    if (errno == ERANGE && status == CUONCE_OK) {
+        status =
+            cuonce_fail(CUONCE_MISUSE, "%.40s is out of the range of extrange::real", word.c_str());
+        if (er_isinf(x))
+            x = eri_make(::copysign(2 - DBL_EPSILON, x.frac), ER_EXP_MAX);
+    }
+    errno = error;
+    if (status != CUONCE_OK)
+        stream.setstate(std::ios::failbit);
+    return x;
 }
 
 } // namespace detail

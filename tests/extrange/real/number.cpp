@@ -71,6 +71,69 @@ static void test_functions()
     EXPECT(isfinite(tiny) && !isfinite(limits::infinity()) && !isfinite(limits::quiet_NaN()));
 }
 
+/* Where a double holds the arguments, <cmath> shows what is right. */
+static bool agrees_with_doubles(double x, double y)
+{
+    const auto same = [](real got, double want) { return same_bits(got, real(want)); };
+    const auto near = [&](real got, double want) {
+        return same(got, want) || abs(got / want - 1) < 1e-15;
+    };
+    const real a = x, b = y;
+    int twos = 0, right_twos = 0;
+    return same(fabs(a), std::fabs(x)) && same(floor(a), std::floor(x)) &&
+           same(ceil(a), std::ceil(x)) && same(trunc(a), std::trunc(x)) &&
+           same(round(a), std::round(x)) && same(copysign(a, b), std::copysign(x, y)) &&
+           signbit(a) == std::signbit(x) && same(frexp(a, &twos), std::frexp(x, &right_twos)) &&
+           (twos == right_twos || !std::isfinite(x)) &&
+           (x == y || (same(fmin(a, b), std::fmin(x, y)) && same(fmax(a, b), std::fmax(x, y)))) &&
+           near(cbrt(a), std::cbrt(x)) && near(hypot(a, b), std::hypot(x, y)) &&
+           near(log2(a), std::log2(x)) &&
+           ((std::fabs(x) > 1000 && std::isfinite(x)) || near(exp2(a), std::exp2(x)));
+}
+
+static void test_against_doubles(struct random *random)
+{
+    const auto draw = [&] {
+        const er_t x = random_operand(random);
+        return std::ldexp(x.frac, static_cast<int>(x.exp % 60));
+    };
+    bool agree = true;
+    for (int turn = 0; agree && turn < 20000; turn++) {
+        const double x = draw(), y = draw();
+        agree = agrees_with_doubles(x, y);
+        if (!agree)
+            tap_note("x %a, y %a", x, y);
+    }
+    tap_ok(agree, "the functions agree with those of a double");
+}
+
+static void test_beyond_doubles()
+{
+    const real tiny = ldexp(real(1), -3000), vast = ldexp(real(1.5), int64_t{1} << 40);
+    EXPECT(floor(tiny) == 0 && floor(-tiny) == -1 && ceil(tiny) == 1 && round(vast) == vast);
+    EXPECT(log2(tiny) == -3000 && exp2(real(-3000)) == tiny && exp2(-vast) == 0);
+    EXPECT(cbrt(tiny) == ldexp(real(1), -1000) && hypot(3 * tiny, 4 * tiny) == 5 * tiny);
+    EXPECT(hypot(0, tiny) == tiny && hypot(limits::max(), 1) == limits::max());
+    EXPECT(fmin(tiny, 1) == tiny && log1p(tiny) == tiny && expm1(-tiny) == -tiny);
+    int64_t wide = 0;
+    int narrow = 0;
+    EXPECT(frexp(vast, &wide) == 0.75 && wide == (int64_t{1} << 40) + 1);
+    const real rest = frexp(vast, &narrow);
+    EXPECT(narrow == INT_MAX && ldexp(rest, narrow) == vast);
+}
+
+static void test_with_er_t()
+{
+    const er_t p = er_normal_tail(40);
+    EXPECT(is_near(2 * p, "7.3117870818300594075e-350") && p + p == p / 0.5 && -p < 0 && +p == p);
+    EXPECT(p < 5e-8 && 0 != p && p >= real(p) && real(2) * p == p * 2);
+    EXPECT(log10(p) == er_log10(p) && pow(p, 2) == er_pow(p, 2) && fmin(1, p) == p && !isnan(p));
+    er_t sum = p;
+    sum += p, sum *= 3, sum -= real(p), sum /= 2.5;
+    EXPECT(abs(sum / p - 2) < 1e-15);
+    static_assert(std::is_same_v<decltype(ldexp(1.0, 3L)), double>);
+}
+
 static void test_limits()
 {
     EXPECT(isfinite(limits::max()) && isinf(limits::max() * (1 + limits::epsilon())));
@@ -114,6 +177,9 @@ int main()
     test_conversions();
     test_operators(&random);
     test_functions();
+    test_against_doubles(&random);
+    test_beyond_doubles();
+    test_with_er_t();
     test_limits();
     test_algorithms(&random);
     return tap_done();

@@ -11,8 +11,8 @@ using extrange::real;
     template <class... A> __device__ std::false_type takes_##name(long)
 #define TAKES(name, ...) decltype(takes_##name<__VA_ARGS__>(0))::value
 
-DETECT(fmax);
-DETECT(hypot);
+DETECT(fdim);
+DETECT(fmod);
 DETECT(fma);
 DETECT(remquo);
 
@@ -22,14 +22,20 @@ __global__ void ask()
     static_assert(std::is_same_v<decltype(pow(real{}, 0.5)), real>);
     static_assert(std::is_same_v<decltype(pow(10, real{})), real>);
     static_assert(std::is_same_v<decltype(pow(real{}, real{})), real>);
+    static_assert(std::is_same_v<decltype(fmax(real{}, 0)), real>);
+    static_assert(std::is_same_v<decltype(fmin(0.5, real{})), real>);
+    static_assert(std::is_same_v<decltype(hypot(real{}, real{})), real>);
+    static_assert(std::is_same_v<decltype(copysign(1, real{})), real>);
+    static_assert(std::is_same_v<decltype(pow(er_t{}, 3)), real>);
+    static_assert(std::is_same_v<decltype(fmax(real{}, er_t{})), real>);
 
-    static_assert(TAKES(fmax, double, double));
-    static_assert(TAKES(hypot, double, double));
+    static_assert(TAKES(fdim, double, double));
+    static_assert(TAKES(fmod, double, double));
     static_assert(TAKES(fma, double, double, double));
     static_assert(TAKES(remquo, double, double, int *));
-    static_assert(!TAKES(fmax, real, real));
-    static_assert(!TAKES(fmax, real, int));
-    static_assert(!TAKES(hypot, double, real));
+    static_assert(!TAKES(fdim, real, real));
+    static_assert(!TAKES(fdim, real, int));
+    static_assert(!TAKES(fmod, double, real));
     static_assert(!TAKES(remquo, real, real, int *));
     static_assert(!TAKES(fma, real, real, real));
     static_assert(!TAKES(fma, double, double, real));

@@ -63,7 +63,7 @@ static void test_round_trip(struct random *random)
 
 static void test_reading()
 {
-    std::istringstream row(" 1e-400,\u22121.5-400\n2*^3 NA");
+    std::istringstream row(" 1e-400,\u22121.5D-400\n2*^3 NA");
     real a = 0, b = 0, c = 0;
     char comma = 0;
     tap_ok(row >> a >> comma >> b >> c && comma == ',' && a == er_parse("1e-400", nullptr) &&
@@ -73,6 +73,43 @@ static void test_reading()
            "NA sets failbit and the message");
     std::istringstream blank("  ");
     tap_ok(!(blank >> c) && blank.eof() && c == 2000, "the end of the input changes nothing");
+}
+
+/* Each number that a text gives, and then what is left unread. */
+template <class Number> static std::string all_read(const char *text)
+{
+    std::istringstream stream(text);
+    std::ostringstream seen;
+    for (Number x{}; stream >> x;)
+        seen << x << ' ';
+    return seen.str() + (stream.eof() ? "end" : "failure");
+}
+
+static void test_where_numbers_end()
+{
+    for (const char *text : {"0.25-100", "0.1234E+00-0.5678E-01", "1+2-3", "1.2.3", "1.5kg 2",
+                             "2*3", "3x12", "5.", "1e 2", "7\u2026"})
+        tap_ok(all_read<real>(text) == all_read<double>(text), "[%s] reads as doubles do", text);
+
+    tap_ok(all_read<er_t>(
+               "1x10-434-2\u00d710^\u22125+3\u00d710\u207b\u2074-0x1ep-1 1.5`9.9*^-400-inf") ==
+               "1e-434 -2e-05 0.0003 -15 1.5e-400 -inf end",
+           "other spellings end in the same way, and an er_t is read and written too");
+
+    std::istringstream stream("2*3");
+    real x = 0;
+    std::string rest;
+    tap_ok(stream >> x >> rest && x == 2 && rest == "*3", "what is no exponent stays unread");
+}
+
+static void test_out_of_range()
+{
+    std::istringstream high("-1e99999999999999999999"), low("1e-99999999999999999999");
+    real x = 1;
+    errno = EDOM;
+    tap_ok(!(high >> x) && x == std::numeric_limits<real>::lowest() && !(low >> x) && x == 0 &&
+               errno == EDOM && strstr(cuonce_error_message(), "out of the range"),
+           "an exponent out of range sets failbit");
 }
 
 static void test_a_locale()
@@ -95,6 +132,8 @@ int main()
     test_formats(&random);
     test_round_trip(&random);
     test_reading();
+    test_where_numbers_end();
+    test_out_of_range();
     test_a_locale();
     return tap_done();
 }

@@ -50,7 +50,11 @@ static void test_sort(struct random *random)
 static __host__ __device__ real formula(real x)
 {
     const real tiny = exp(-x);
-    return pow(sqrt(abs(-tiny)), 3) * log(tiny) / log10(x) * std::numeric_limits<real>::epsilon();
+    int64_t twos = 0;
+    const real others = frexp(cbrt(tiny), &twos) + floor(log2(tiny)) + fmax(exp2(x), 1) * tiny +
+                        hypot(log1p(tiny), expm1(tiny)) / tiny + fabs(2 * er_t{0.25, 0});
+    return pow(sqrt(abs(-tiny)), 3) * log(tiny) / log10(x) * std::numeric_limits<real>::epsilon() *
+           others;
 }
 
 static __global__ void apply(real *x)
