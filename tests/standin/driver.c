@@ -81,6 +81,15 @@ static int find_function(const char *name, void **address, int version,
     return 0;
 }
 
+static int write_value(CUstream stream)
+{
+    const CUgraphNodeType type = CU_GRAPH_NODE_TYPE_BATCH_MEM_OP;
+    PASS(resolve(&stream));
+    if (!stream->capture)
+        undefined("a stream memory operation outside a capture is not modelled");
+    return capture_node(stream, &(struct CUgraphNode_st){.type = (enum cudaGraphNodeType)type});
+}
+
 #if CUDA_VERSION >= 12040
 struct CUgreenCtx_st {
     struct CUctx_st context;
@@ -152,6 +161,7 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
     X(cuGetProcAddress, 12000, false, \
       (const char *name, void **f, int version, cuuint64_t flags, CUdriverProcAddressQueryResult *status), \
       ((void)flags, find_function(name, f, version, status))) \
+    X(cuGraphNodeGetType, 10000, false, (CUgraphNode n, CUgraphNodeType *t), (*t = (CUgraphNodeType)n->type, 0)) \
     X(cuKernelGetFunction, 12000, false, (CUfunction *f, CUkernel k), (*f = (void *)k, 0)) \
     X(cuLaunchKernel, 4000, false, (CUfunction f, unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, \
        unsigned z, unsigned shared, CUstream s, void **arguments, void **extra), \
@@ -187,6 +197,8 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
     X(cuStreamIsCapturing, 10000, false, (CUstream s, CUstreamCaptureStatus *is), is_capturing(s, is)) \
     X(cuStreamSynchronize, 2000, false, (CUstream s), wait_for_stream(s)) \
     X(cuStreamWaitEvent, 3020, false, (CUstream s, CUevent e, unsigned flags), ((void)flags, follow_event(s, e))) \
+    X(cuStreamWriteValue32, 11070, false, (CUstream s, CUdeviceptr p, cuuint32_t value, unsigned flags), \
+      ((void)p, (void)value, (void)flags, write_value(s))) \
     X(cuThreadExchangeStreamCaptureMode, 10010, *mode != CU_STREAM_CAPTURE_MODE_RELAXED, \
       (CUstreamCaptureMode *mode), exchange_mode(mode))
 #if CUDA_VERSION >= 12040
