@@ -41,10 +41,10 @@ ER_API cuonce_status er_array_dot(er_t *out, const er_t *x, const er_t *y, size_
    and allocates memory, so it can return CUONCE_NO_MEMORY. */
 ER_API cuonce_status er_array_argsort(size_t *order, const er_t *x, size_t n);
 
-/* The arithmetic again, on the GPU that `stream` belongs to. A call puts one kernel on `stream` and
-   returns without waiting, and may be captured in a graph. The GPU must be able to reach every
-   array, a reduction's result included: other memory gives CUONCE_MISUSE, and the context stays
-   usable. */
+/* The arithmetic again, on the GPU that `stream` belongs to, whichever is current. A call puts one
+   kernel on the stream and returns without waiting, and may be captured in a graph. That GPU must
+   be able to reach every array, a reduction's result included: other memory gives CUONCE_MISUSE,
+   and the context stays usable. */
 ER_API cuonce_status er_cuda_from_double(er_t *out, const double *x, size_t n,
                                          cuonce_stream stream);
 ER_API cuonce_status er_cuda_to_double(double *out, const er_t *x, size_t n, cuonce_stream stream);

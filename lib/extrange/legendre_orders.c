@@ -93,11 +93,13 @@ cuonce_status er_cuda_legendre_orders(er_t *out, size_t n, const double *x, size
     eri_start();
     const struct eri_batch batch = BATCH;
     cuonce_status status = check_degree(__func__, n);
-    if (status == CUONCE_OK)
-        status = eri_cuda_enter(&batch, ERI_KERNEL(legendre_orders), stream);
+    if (status != CUONCE_OK)
+        return status;
+    struct eri_visit visit;
+    status = eri_cuda_enter(&visit, &batch, ERI_KERNEL(legendre_orders), stream);
 #ifdef HAVE_CUDA
     if (status == CUONCE_OK && count > 0)
         status = launch(&batch, out, (int)n, x, stream);
 #endif
-    return status;
+    return eri_cuda_leave(&visit, &batch, status);
 }

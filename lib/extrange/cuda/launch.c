@@ -29,19 +29,31 @@ static cuonce_status check_runtime(void)
                        CUDART_VERSION / 1000, version / 1000);
 }
 
-cuonce_status eri_cuda_enter(const struct eri_batch *batch, const struct eri_kernel *kernel,
-                             cuonce_stream stream)
+static cuonce_status prepare(struct eri_visit *visit, const struct eri_batch *batch,
+                             const struct eri_kernel *kernel, cuonce_stream stream)
 {
+    ERI_PASS(check_runtime());
+    /* Where CUDA cannot be used at all, as after a fork, the hook explains it best. */
+    const cuonce_status visited = eri_visit_stream(visit, stream);
+    ERI_PASS(cuonce_ensure_in(&er_constants, CUONCE_CALLER, kernel->file));
+    ERI_PASS(visited);
+    return eri_check_reach(batch, stream);
+}
+
+cuonce_status eri_cuda_enter(struct eri_visit *visit, const struct eri_batch *batch,
+                             const struct eri_kernel *kernel, cuonce_stream stream)
+{
+    *visit = (struct eri_visit){0};
     eri_start();
-    cuonce_status status = eri_check_batch(batch);
-    if (status != CUONCE_OK)
-        return status;
-    status = check_runtime();
-    if (status == CUONCE_OK)
-        status = cuonce_ensure_in(&er_constants, CUONCE_CALLER, kernel->file);
-    if (status == CUONCE_OK)
-        status = eri_check_reach(batch, stream);
-    return blame(batch, status);
+    ERI_PASS(eri_check_batch(batch));
+    return blame(batch, prepare(visit, batch, kernel, stream));
+}
+
+cuonce_status eri_cuda_leave(const struct eri_visit *visit, const struct eri_batch *batch,
+                             cuonce_status status)
+{
+    const cuonce_status ended = blame(batch, eri_end_visit(visit));
+    return status != CUONCE_OK ? status : ended;
 }
 
 cuonce_status eri_cuda_launch(const struct eri_batch *batch, const struct eri_kernel *kernel,
@@ -70,36 +82,21 @@ static cuonce_status launch_map(const struct eri_batch *batch, const struct eri_
                            ERI_BLOCK, arguments, stream);
 }
 
-cuonce_status eri_cuda_map(const struct eri_batch *batch, const struct eri_kernel *kernel,
-                           cuonce_stream stream)
-{
-    const cuonce_status status = eri_cuda_enter(batch, kernel, stream);
-    return status == CUONCE_OK ? launch_map(batch, kernel, stream) : status;
-}
-
-cuonce_status eri_cuda_map_series(const struct eri_batch *batch, const struct eri_kernel *kernel,
-                                  cuonce_stream stream)
+static cuonce_status launch_in_scope(const struct eri_batch *batch, const struct eri_kernel *kernel,
+                                     cuonce_stream stream)
 {
     cuonce_scope scope;
-    cuonce_status status = eri_cuda_enter(batch, kernel, stream);
-    if (status == CUONCE_OK)
-        status = blame(batch,
-                       cuonce_begin_in(&scope, &er_tolerance, stream, CUONCE_CALLER, kernel->file));
-    if (status != CUONCE_OK)
-        return status;
-    status = launch_map(batch, kernel, stream);
+    ERI_PASS(
+        blame(batch, cuonce_begin_in(&scope, &er_tolerance, stream, CUONCE_CALLER, kernel->file)));
+    const cuonce_status status = launch_map(batch, kernel, stream);
     const cuonce_status ended = blame(batch, cuonce_end(&scope));
     return status != CUONCE_OK ? status : ended;
 }
 
-cuonce_status eri_cuda_reduce(const struct eri_batch *batch, const struct eri_kernel *kernel,
-                              cuonce_stream stream)
+static cuonce_status launch_reduction(const struct eri_batch *batch,
+                                      const struct eri_kernel *kernel, cuonce_stream stream)
 {
     static atomic_uint calls;
-    const cuonce_status status = eri_cuda_enter(batch, kernel, stream);
-    if (status != CUONCE_OK)
-        return status;
-
     const size_t tiles = (batch->n + ERI_TILE - 1) / ERI_TILE;
     size_t share = ERI_REDUCE_THREADS / ERI_WARP;
     while (share * ERI_REDUCE_BLOCKS < tiles)
@@ -111,4 +108,34 @@ cuonce_status eri_cuda_reduce(const struct eri_batch *batch, const struct eri_ke
     unsigned call = atomic_fetch_add_explicit(&calls, 1, memory_order_relaxed);
     void *arguments[] = {&out, &x, &y, &n, &share, &call};
     return eri_cuda_launch(batch, kernel, blocks, ERI_REDUCE_THREADS, arguments, stream);
+}
+
+typedef cuonce_status launcher(const struct eri_batch *batch, const struct eri_kernel *kernel,
+                               cuonce_stream stream);
+
+static cuonce_status whole_call(launcher *launch, const struct eri_batch *batch,
+                                const struct eri_kernel *kernel, cuonce_stream stream)
+{
+    struct eri_visit visit;
+    const cuonce_status status = eri_cuda_enter(&visit, batch, kernel, stream);
+    return eri_cuda_leave(&visit, batch,
+                          status == CUONCE_OK ? launch(batch, kernel, stream) : status);
+}
+
+cuonce_status eri_cuda_map(const struct eri_batch *batch, const struct eri_kernel *kernel,
+                           cuonce_stream stream)
+{
+    return whole_call(launch_map, batch, kernel, stream);
+}
+
+cuonce_status eri_cuda_map_series(const struct eri_batch *batch, const struct eri_kernel *kernel,
+                                  cuonce_stream stream)
+{
+    return whole_call(launch_in_scope, batch, kernel, stream);
+}
+
+cuonce_status eri_cuda_reduce(const struct eri_batch *batch, const struct eri_kernel *kernel,
+                              cuonce_stream stream)
+{
+    return whole_call(launch_reduction, batch, kernel, stream);
 }

@@ -10,6 +10,7 @@
 #endif
 
 #include "../batch.h"
+#include "driver.h"
 
 #include <cuonce.h>
 
@@ -33,11 +34,17 @@ struct eri_kernel {
 
 enum { ERI_BLOCK = 256 };
 
-/* eri_check_batch, the hook of the kernel's file, and a check that the current device can reach
- * each array. */
-CUONCE_MUST_CHECK cuonce_status eri_cuda_enter(const struct eri_batch *batch,
+/* eri_check_batch, a switch to the stream's context, the hook of the kernel's file, and a check
+   that the stream's device can reach each array. eri_cuda_leave must follow, whatever it returns.
+ */
+CUONCE_MUST_CHECK cuonce_status eri_cuda_enter(struct eri_visit *visit,
+                                               const struct eri_batch *batch,
                                                const struct eri_kernel *kernel,
                                                cuonce_stream stream);
+
+/* Restores the caller's context. Returns `status`, or if that is CUONCE_OK its own. */
+CUONCE_MUST_CHECK cuonce_status eri_cuda_leave(const struct eri_visit *visit,
+                                               const struct eri_batch *batch, cuonce_status status);
 
 /* One launch, after eri_cuda_enter. */
 CUONCE_MUST_CHECK cuonce_status eri_cuda_launch(const struct eri_batch *batch,

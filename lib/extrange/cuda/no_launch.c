@@ -10,13 +10,20 @@ static cuonce_status no_device(const struct eri_batch *batch)
                        batch->function);
 }
 
-cuonce_status eri_cuda_enter(const struct eri_batch *batch, const struct eri_kernel *kernel,
-                             cuonce_stream stream)
+cuonce_status eri_cuda_enter(struct eri_visit *visit, const struct eri_batch *batch,
+                             const struct eri_kernel *kernel, cuonce_stream stream)
 {
-    (void)kernel, (void)stream;
+    (void)visit, (void)kernel, (void)stream;
     eri_start();
     const cuonce_status status = eri_check_batch(batch);
     return status == CUONCE_OK ? no_device(batch) : status;
+}
+
+cuonce_status eri_cuda_leave(const struct eri_visit *visit, const struct eri_batch *batch,
+                             cuonce_status status)
+{
+    (void)visit, (void)batch;
+    return status;
 }
 
 cuonce_status eri_cuda_launch(const struct eri_batch *batch, const struct eri_kernel *kernel,
@@ -30,17 +37,17 @@ cuonce_status eri_cuda_launch(const struct eri_batch *batch, const struct eri_ke
 cuonce_status eri_cuda_map(const struct eri_batch *batch, const struct eri_kernel *kernel,
                            cuonce_stream stream)
 {
-    return eri_cuda_enter(batch, kernel, stream);
+    return eri_cuda_enter(NULL, batch, kernel, stream);
 }
 
 cuonce_status eri_cuda_map_series(const struct eri_batch *batch, const struct eri_kernel *kernel,
                                   cuonce_stream stream)
 {
-    return eri_cuda_enter(batch, kernel, stream);
+    return eri_cuda_enter(NULL, batch, kernel, stream);
 }
 
 cuonce_status eri_cuda_reduce(const struct eri_batch *batch, const struct eri_kernel *kernel,
                               cuonce_stream stream)
 {
-    return eri_cuda_enter(batch, kernel, stream);
+    return eri_cuda_enter(NULL, batch, kernel, stream);
 }

@@ -1,5 +1,6 @@
 #include "reach.h"
 
+#include "driver.h"
 #include "errors.h"
 
 #include <errno.h>
@@ -7,14 +8,6 @@
 #include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-/* Returns a failure to the caller. */
-#define PASS(call)                           \
-    do {                                     \
-        const cuonce_status passed = (call); \
-        if (passed != CUONCE_OK)             \
-            return passed;                   \
-    } while (0)
 
 struct span {
     const char *name, *first, *last;
@@ -31,7 +24,7 @@ static cuonce_status unreachable(const struct span *span, const char *kind)
 {
     return cuonce_fail(CUONCE_MISUSE,
                        "%s is %s, which this GPU cannot reach; allocate it with cudaMalloc on "
-                       "the current device",
+                       "the stream's device",
                        span->name, kind);
 }
 
@@ -71,10 +64,10 @@ static cuonce_status find_allocation(cudaGraph_t graph, const struct span *span,
         return cuonce_fail(CUONCE_NO_MEMORY, "no memory for a list of %zu graph nodes", count);
     status = ERI_CUDA(cudaGraphGetNodes, graph, nodes, &count);
     while (status == CUONCE_OK && count-- > 0) {
-        enum cudaGraphNodeType type;
+        bool allocates = false;
         struct cudaMemAllocNodeParams allocation;
-        status = ERI_CUDA(cudaGraphNodeGetType, nodes[count], &type);
-        if (status != CUONCE_OK || type != cudaGraphNodeTypeMemAlloc)
+        status = eri_is_allocation(nodes[count], &allocates);
+        if (!allocates)
             continue;
         status = ERI_CUDA(cudaGraphMemAllocNodeGetParams, nodes[count], &allocation);
         if (status == CUONCE_OK && holds(&allocation, span->first)) {
@@ -120,7 +113,7 @@ static bool host_can_read(const char *byte)
 static cuonce_status check_pageable(const struct span *span, int device)
 {
     int reachable = 0;
-    PASS(ERI_CUDA(cudaDeviceGetAttribute, &reachable, cudaDevAttrPageableMemoryAccess, device));
+    ERI_PASS(ERI_CUDA(cudaDeviceGetAttribute, &reachable, cudaDevAttrPageableMemoryAccess, device));
     if (!host_can_read(span->first))
         return cuonce_fail(
             CUONCE_MISUSE,
@@ -134,8 +127,8 @@ static cuonce_status check_pageable(const struct span *span, int device)
 static cuonce_status check_span(const struct span *span, cuonce_stream stream)
 {
     struct cudaPointerAttributes first, last;
-    PASS(ERI_CUDA(cudaPointerGetAttributes, &first, span->first));
-    PASS(ERI_CUDA(cudaPointerGetAttributes, &last, span->last));
+    ERI_PASS(ERI_CUDA(cudaPointerGetAttributes, &first, span->first));
+    ERI_PASS(ERI_CUDA(cudaPointerGetAttributes, &last, span->last));
     if (first.devicePointer == span->first && last.devicePointer == span->last &&
         first.type == last.type && first.type != cudaMemoryTypeUnregistered)
         return CUONCE_OK;
@@ -144,13 +137,17 @@ static cuonce_status check_span(const struct span *span, cuonce_stream stream)
     int device;
     cudaGraph_t graph = NULL;
     struct cudaMemAllocNodeParams allocation = {0};
-    PASS(ERI_CUDA(cudaGetDevice, &device));
-    PASS(capture_graph(stream, &graph));
+    ERI_PASS(ERI_CUDA(cudaGetDevice, &device));
+    ERI_PASS(capture_graph(stream, &graph));
     if (graph)
-        PASS(find_allocation(graph, span, &allocation));
+        ERI_PASS(find_allocation(graph, span, &allocation));
     if (allocation.dptr)
         return check_allocation(span, &allocation, device);
 
+    /* A conditional node's body is a graph of its own, from which CUDA shows no way to the graph
+       around it. So an address that nothing holds yet may be an allocation of that one. */
+    if (graph && first.type == cudaMemoryTypeUnregistered && !host_can_read(span->first))
+        return CUONCE_OK;
     if (first.type == cudaMemoryTypeUnregistered)
         return check_pageable(span, device);
     if (first.devicePointer == span->first)
@@ -165,7 +162,7 @@ cuonce_status eri_check_reach(const struct eri_batch *batch, cuonce_stream strea
         const char *const first = batch->arrays[i].data;
         const size_t bytes = eri_batch_bytes(batch, i);
         if (bytes > 0)
-            PASS(check_span(
+            ERI_PASS(check_span(
                 &(struct span){batch->arrays[i].name, first, first + bytes - 1, batch->n}, stream));
     }
     return CUONCE_OK;

@@ -113,6 +113,71 @@ static void test_graphs(void)
     MUST(cudaGraphDestroy(graph));
 }
 
+#if CUDART_VERSION >= 12030
+
+/* CUDA 13 added a list of edges before each count of dependencies. */
+#if CUDART_VERSION >= 13000
+#define NO_EDGES NULL,
+#else
+#define NO_EDGES
+#endif
+
+/* Adds a node to the capture, whose body always runs. Returns that body. */
+static cudaGraph_t capture_conditional(cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus status;
+    cudaGraph_t graph = NULL;
+    const cudaGraphNode_t *last = NULL;
+    size_t count = 0;
+    MUST(cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, &last, NO_EDGES & count));
+    struct cudaGraphNodeParams parameters;
+    memset(&parameters, 0, sizeof parameters);
+    parameters.type = cudaGraphNodeTypeConditional;
+    parameters.conditional.type = cudaGraphCondTypeIf;
+    parameters.conditional.size = 1;
+    MUST(cudaGraphConditionalHandleCreate(&parameters.conditional.handle, graph, 1,
+                                          cudaGraphCondAssignDefault));
+    cudaGraphNode_t node = NULL;
+    MUST(cudaGraphAddNode(&node, graph, last, NO_EDGES count, &parameters));
+    MUST(cudaStreamUpdateCaptureDependencies(stream, &node, NO_EDGES 1,
+                                             cudaStreamSetCaptureDependencies));
+    return parameters.conditional.phGraph_out[0];
+}
+
+static void test_conditional(void)
+{
+    cudaStream_t outer = new_stream(0), inner = new_stream(0);
+    cudaGraph_t graph = NULL, body = NULL;
+    void *squares = NULL;
+    MUST(cudaStreamBeginCapture(outer, cudaStreamCaptureModeRelaxed));
+    MUST(cudaMallocAsync(&squares, sizeof host, outer));
+    MUST(cudaStreamBeginCaptureToGraph(inner, capture_conditional(outer), NULL, NULL, 0,
+                                       cudaStreamCaptureModeRelaxed));
+    bool accepted = er_cuda_mul(squares, x, x, N, inner) == CUONCE_OK;
+    MUST(cudaStreamEndCapture(inner, &body));
+    accepted &= er_cuda_sum(results, squares, N, outer) == CUONCE_OK;
+    MUST(cudaFreeAsync(squares, outer));
+    MUST(cudaStreamEndCapture(outer, &graph));
+
+    cudaGraphExec_t executable = NULL;
+    MUST(cudaGraphInstantiate(&executable, graph, 0));
+    MUST(cudaGraphLaunch(executable, outer));
+    MUST(cudaStreamSynchronize(outer));
+    tap_ok(accepted && same_bits(device_read(results), on_host(DOT, N)),
+           "a graph's memory serves in a conditional node's body, and after it");
+    MUST(cudaGraphExecDestroy(executable));
+    MUST(cudaGraphDestroy(graph));
+}
+
+#else
+
+static void test_conditional(void)
+{
+    tap_skip("a call in a conditional node's body", "conditional nodes need CUDA 12.3");
+}
+
+#endif
+
 static sem_t gate;
 static bool gate_timed_out;
 
@@ -186,6 +251,7 @@ int main(void)
         host[i] = random_number(&random, CLOSE);
     set_up();
     test_graphs();
+    test_conditional();
     test_no_wait();
     test_threads();
     MUST(cudaDeviceReset());

@@ -68,7 +68,7 @@ static void graph_search_fails(void)
     } functions[] = {{NAMES(cudaGetDevice)},
                      {NAMES(cudaStreamGetCaptureInfo)},
                      {NAMES(cudaGraphGetNodes)},
-                     {NAMES(cudaGraphNodeGetType)},
+                     {"cuGraphNodeGetType", "cuGraphNodeGetType"},
                      {NAMES(cudaGraphMemAllocNodeGetParams)}};
     cudaStream_t stream;
     void *x;

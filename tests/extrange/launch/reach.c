@@ -1,4 +1,5 @@
 /* Which memory the er_cuda_ calls accept. */
+#include "tests/cuonce/fixture/driver.h"
 #include "tests/standin/standin.h"
 #include "tests/support/scenario.h"
 
@@ -54,6 +55,36 @@ static void graph_memory(void)
     CUDA(cudaGraphExecDestroy(executable));
     CUDA(cudaGraphDestroy(graph));
     CUDA(cudaStreamDestroy(stream));
+}
+
+/* The runtime has no name for such a node. */
+static void beside_memory_operation(void)
+{
+    void *flag;
+    CUDA(cudaMalloc(&flag, sizeof(uint32_t)));
+    cudaStream_t stream = begin_capture();
+    er_t *const x = allocate_in(stream);
+    DRIVER(cuStreamWriteValue32, 11070, stream, (CUdeviceptr)flag, 1, 0);
+    OK(er_cuda_add(x, x, x, N, stream));
+    GIVES(CUONCE_MISUSE, er_cuda_add(x, x, x, N + 1, stream)), SAYS("out is too short");
+    cudaGraph_t graph;
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphDestroy(graph));
+}
+
+/* This is also how a conditional node's body sees the memory of the graph around it. */
+static void memory_of_another_graph(void)
+{
+    cudaGraph_t allocating, using;
+    cudaStream_t stream = begin_capture();
+    er_t *const x = allocate_in(stream);
+    CUDA(cudaStreamEndCapture(stream, &allocating));
+    stream = begin_capture();
+    OK(er_cuda_add(x, x, x, N, stream));
+    CUDA(cudaStreamEndCapture(stream, &using));
+    GIVES(CUONCE_MISUSE, er_cuda_add(x, x, x, N, stream)), SAYS("a graph that has not run");
+    CUDA(cudaGraphDestroy(using));
+    CUDA(cudaGraphDestroy(allocating));
 }
 
 static bool reaches_pageable(void)
@@ -121,6 +152,9 @@ static void short_pageable_array(void)
 
 static const struct scenario scenarios[] = {
     {"memory that cudaMallocAsync gave in the same capture serves", BOTH, graph_memory},
+    {"such memory serves beside a stream memory operation", BOTH, beside_memory_operation},
+    {"another graph's memory serves in a capture, and not outside one", BOTH,
+     memory_of_another_graph},
     {"a capture still refuses a short array and host memory, and survives", BOTH,
      refusals_in_capture},
     {"a short device, pinned or managed array is refused", BOTH, short_arrays},
