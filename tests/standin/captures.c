@@ -77,11 +77,8 @@ int end_capture(CUstream stream, CUgraph *graph)
 
 int capture_node(CUstream stream, const struct CUgraphNode_st *node)
 {
-    struct CUgraph_st *const graph = stream->capture;
-    if (graph->count == sizeof graph->nodes / sizeof *graph->nodes)
-        undefined("too many nodes");
-    graph->nodes[graph->count++] = *node;
-    return graph->spoiled ? cudaErrorStreamCaptureInvalidated : 0;
+    append_node(stream->capture, node);
+    return stream->capture->spoiled ? cudaErrorStreamCaptureInvalidated : 0;
 }
 
 int allocate_in_stream(void **address, size_t size, CUstream stream)

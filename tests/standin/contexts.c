@@ -6,10 +6,6 @@ static struct CUctx_st primaries[STANDIN_DEVICES], others[256];
 static size_t others_used;
 static unsigned long long last_id;
 
-/* ThreadSanitizer's, where the program has it. */
-__attribute__((weak)) void __tsan_acquire(void *address);
-__attribute__((weak)) void __tsan_release(void *address);
-
 static void *end_of(CUcontext context)
 {
     return context && context->primary ? context : others;
@@ -45,15 +41,22 @@ static int activate(int device)
         return cudaErrorInvalidDevice;
     struct CUctx_st *const context = &primaries[device];
     if (!context->live)
-        *context = (struct CUctx_st){true, true, ++last_id, device, context->retains, 0, context};
+        *context =
+            (struct CUctx_st){true, true, ++last_id, device, context->retains, 0, context, 0, 0};
     return 0;
+}
+
+void leave_context(void)
+{
+    if (current && current->holder == this_thread())
+        current->holder = 0;
+    current = NULL;
 }
 
 int set_device(int device)
 {
     PASS(activate(device));
-    current = &primaries[device];
-    return 0;
+    return set_current(&primaries[device]);
 }
 
 int bind_runtime_context(void)
@@ -86,8 +89,54 @@ int set_current(CUcontext context)
 {
     if (context && !context->primary && !context->live)
         undefined("a destroyed context was made current");
+    leave_context();
+    if (context && context->live && context->storage != context) {
+        if (context->holder)
+            undefined("a green context was made current in two threads");
+        context->holder = this_thread();
+    }
     current = context;
     return 0;
+}
+
+static _Thread_local CUcontext pushed[8];
+static _Thread_local size_t pushed_count;
+
+int push_context(CUcontext context)
+{
+    if (pushed_count == sizeof pushed / sizeof(CUcontext))
+        undefined("too many pushed contexts");
+    pushed[pushed_count++] = current;
+    return set_current(context);
+}
+
+int pop_context(CUcontext *context)
+{
+    if (context)
+        *context = current;
+    if (!current)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    return set_current(pushed_count ? pushed[--pushed_count] : NULL);
+}
+
+static bool pageable_access;
+
+void standin_set_pageable_access(bool reaches)
+{
+    lock();
+    pageable_access = reaches;
+    unlock();
+}
+
+/* The runtime's attributes and the driver's share their numbers. */
+int device_attribute(int attribute)
+{
+    return attribute == cudaDevAttrComputeCapabilityMajor ? 9
+           : attribute == cudaDevAttrMultiProcessorCount  ? 132
+           : attribute == cudaDevAttrPageableMemoryAccess ? pageable_access
+           : attribute == cudaDevAttrConcurrentManagedAccess
+               ? concurrent_managed_access
+               : attribute == cudaDevAttrManagedMemory || attribute == cudaDevAttrCooperativeLaunch;
 }
 
 int primary_state(int device, int *active)
@@ -133,12 +182,10 @@ int create_context(CUcontext *context, int device, bool green)
     struct CUctx_st *const made = green ? next_green() : FREE_ITEM(others);
     if (made->id != 0) /* a reused handle reveals the end of its last context */
         follow_end_of(NULL);
-    *made =
-        (struct CUctx_st){true, false, ++last_id, device, 0, 0, green ? &primaries[device] : made};
+    *made = (struct CUctx_st){
+        true, false, ++last_id, device, 0, 0, green ? &primaries[device] : made, 0, 0};
     *context = made;
-    if (!green)
-        current = made;
-    return 0;
+    return green ? 0 : set_current(made);
 }
 
 int destroy_context(CUcontext context)

@@ -30,11 +30,12 @@ static void count_traffic(const struct work *work)
     }
 }
 
-static int enqueue(struct work work, bool staged, CUstream stream)
+int enqueue(struct work work, bool staged, CUstream stream)
 {
     PASS(resolve(&stream));
     if (stream->capture)
-        return capture_node(stream, &(struct CUgraphNode_st){.type = cudaGraphNodeTypeMemcpy});
+        return capture_node(
+            stream, &(struct CUgraphNode_st){.type = cudaGraphNodeTypeMemcpy, .copy = work});
     PASS(make_way(stream));
     work.time = stream->idle_at += copy_time;
     count_traffic(&work);
@@ -53,14 +54,38 @@ int copy_async(void *to, const void *from, size_t size, CUstream stream)
 }
 
 /* From pageable memory to the device, it returns before the bytes arrive. */
-int copy_sync(void *to, const void *from, size_t size)
+int copy_sync(void *to, const void *from, size_t size, CUstream stream)
 {
-    CUstream stream = NULL;
     const bool staged = is_pageable(from) && is_device_address(to);
     PASS(resolve(&stream));
+    if (stream->capture)
+        return spoil(stream);
     PASS(enqueue((struct work){.to = to, .from = from, .size = size}, staged, stream));
     if (!staged && !(is_device_address(to) && is_device_address(from)))
         advance(stream->idle_at);
+    return 0;
+}
+
+int plan_symbol_copy(struct work *work, struct symbol_copy copy)
+{
+    void *address;
+    size_t room;
+    PASS(symbol_address(&address, &room, copy.symbol));
+    if (copy.offset > room || copy.size > room - copy.offset)
+        return cudaErrorInvalidValue;
+    const bool with_host =
+        copy.kind == (copy.to_symbol ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost);
+    if (!with_host && copy.kind != cudaMemcpyDeviceToDevice && copy.kind != cudaMemcpyDefault)
+        return cudaErrorInvalidMemcpyDirection;
+    if (copy.size != 0 &&
+        (!copy.other || (copy.kind == cudaMemcpyDeviceToDevice && is_pageable(copy.other))))
+        return cudaErrorInvalidValue;
+    if (with_host && is_device_address(copy.other))
+        undefined("a copy's direction names the host, but its memory is on the device");
+    void *const inside = (char *)address + copy.offset;
+    *work = (struct work){.to = copy.to_symbol ? inside : pointer((uintptr_t)copy.other),
+                          .from = copy.to_symbol ? copy.other : inside,
+                          .size = copy.size};
     return 0;
 }
 

@@ -25,6 +25,8 @@ static int describe_pointer(unsigned count, const CUpointer_attribute *which, vo
             *(unsigned long long *)out[i] = block->id;
         else if (which[i] == CU_POINTER_ATTRIBUTE_CONTEXT)
             *(CUcontext *)out[i] = block->context;
+        else if (which[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+            *(int *)out[i] = found ? block->context->device : 0;
         else if (which[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
             *(unsigned *)out[i] = block->kind == MANAGED;
         else if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
@@ -69,6 +71,19 @@ static int context_of(CUstream stream, CUcontext *context)
         return CUDA_ERROR_NOT_SUPPORTED;
     *context = stream->context;
     return 0;
+}
+
+static int function_of_kernel(CUfunction *function, CUkernel kernel)
+{
+    if (!kernel || (void *)find_entry(kernel) != kernel)
+        undefined("cuKernelGetFunction was given something that is no kernel's handle");
+    return function_of(function, kernel);
+}
+
+static int module_of_library(CUmodule *module, CUlibrary library)
+{
+    PASS(usable(NULL));
+    return module_handle(module, module_of(library), current->storage);
 }
 
 static int find_function(const char *name, void **address, int version,
@@ -142,10 +157,12 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
     X(cuCtxGetCurrent, 4000, false, (CUcontext *c), (*c = current, 0)) \
     X(cuCtxGetDevice, 2000, false, (CUdevice *d), (current ? (*d = current->device, 0) : usable(NULL))) \
     X(cuCtxGetId, 12000, false, (CUcontext c, unsigned long long *id), context_id(c, id)) \
+    X(cuCtxPopCurrent, 4000, false, (CUcontext *c), pop_context(c)) \
+    X(cuCtxPushCurrent, 4000, false, (CUcontext c), push_context(c)) \
     X(cuCtxSetCurrent, 4000, false, (CUcontext c), set_current(c)) \
     X(cuCtxSynchronize, 2000, false, (void), wait_for_context(current)) \
     X(cuDeviceGetAttribute, 2000, false, (int *out, CUdevice_attribute a, CUdevice d), \
-      ((void)d, *out = a == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0, 0)) \
+      ((void)d, *out = device_attribute((int)a), 0)) \
     X(cuDeviceGetName, 2000, false, (char *name, int size, CUdevice d), \
       ((void)d, snprintf(name, (size_t)size, "Stand-in"), 0)) \
     X(cuDevicePrimaryCtxGetState, 7000, false, (CUdevice d, unsigned *flags, int *active), \
@@ -158,23 +175,33 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
     X(cuEventQuery, 2000, false, (CUevent e), query_event(e)) \
     X(cuEventRecord, 2000, false, (CUevent e, CUstream s), record_event(e, s)) \
     X(cuEventSynchronize, 2000, false, (CUevent e), wait_for_event(e)) \
+    X(cuFuncGetModule, 11000, false, (CUmodule *m, CUfunction f), module_of_function(m, f)) \
     X(cuGetProcAddress, 12000, false, \
       (const char *name, void **f, int version, cuuint64_t flags, CUdriverProcAddressQueryResult *status), \
       ((void)flags, find_function(name, f, version, status))) \
     X(cuGraphNodeGetType, 10000, false, (CUgraphNode n, CUgraphNodeType *t), (*t = (CUgraphNodeType)n->type, 0)) \
-    X(cuKernelGetFunction, 12000, false, (CUfunction *f, CUkernel k), (*f = (void *)k, 0)) \
+    X(cuGraphLaunch, 10000, false, (CUgraphExec g, CUstream s), replay(g, s)) \
+    X(cuInit, 2000, false, (unsigned flags), flags ? CUDA_ERROR_INVALID_VALUE : 0) \
+    X(cuKernelGetFunction, 12000, false, (CUfunction *f, CUkernel k), function_of_kernel(f, k)) \
     X(cuLaunchKernel, 4000, false, (CUfunction f, unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, \
        unsigned z, unsigned shared, CUstream s, void **arguments, void **extra), \
       ((void)a, (void)b, (void)c, (void)x, (void)y, (void)z, (void)shared, (void)extra, launch(f, arguments, s))) \
     X(cuLibraryGetGlobal, 12000, false, (CUdeviceptr *p, size_t *size, CUlibrary l, const char *name), \
       global_named(p, size, l, name)) \
-    X(cuLibraryGetKernel, 12000, false, (CUkernel *k, CUlibrary l, const char *name), kernel_named((void **)k, l, name)) \
+    X(cuLibraryGetKernel, 12000, false, (CUkernel *k, CUlibrary l, const char *name), kernel_named(k, l, name)) \
+    X(cuLibraryGetModule, 12000, false, (CUmodule *m, CUlibrary l), module_of_library(m, l)) \
     X(cuLibraryLoadData, 12000, false, \
       (CUlibrary *l, const void *text, CUjit_option *a, void **b, unsigned c, CUlibraryOption *d, void **e, unsigned f), \
       ((void)a, (void)b, (void)c, (void)d, (void)e, (void)f, load_ptx((void **)l, text, false))) \
     X(cuLibraryUnload, 12000, false, (CUlibrary l), unload(l)) \
     X(cuMemAlloc, 3020, false, (CUdeviceptr *p, size_t size), allocate_address(p, size)) \
     X(cuMemFree, 3020, true, (CUdeviceptr p), deallocate(pointer(p))) \
+    X(cuMemFreeHost, 2000, true, (void *p), deallocate(p)) \
+    X(cuMemHostAlloc, 2020, false, (void **p, size_t size, unsigned flags), ((void)flags, allocate(p, PINNED, size))) \
+    X(cuMemHostRegister, 6050, false, (void *p, size_t size, unsigned flags), ((void)flags, pin(p, size))) \
+    X(cuMemHostUnregister, 4000, true, (void *p), deallocate(p)) \
+    X(cuMemcpyAsync, 4000, false, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream s), \
+      copy_async(pointer(to), pointer(from), size, s)) \
     X(cuMemcpyDtoDAsync, 3020, false, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream s), \
       copy_directed(pointer(to), true, pointer(from), true, size, s)) \
     X(cuMemcpyDtoHAsync, 3020, false, (void *to, CUdeviceptr from, size_t size, CUstream s), \
@@ -183,7 +210,7 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
       copy_directed(pointer(to), true, from, false, size, s)) \
     X(cuMemsetD8Async, 3020, false, (CUdeviceptr to, unsigned char byte, size_t size, CUstream s), \
       fill_async(pointer(to), byte, size, s)) \
-    X(cuModuleGetFunction, 2000, false, (CUfunction *f, CUmodule m, const char *name), kernel_named((void **)f, m, name)) \
+    X(cuModuleGetFunction, 2000, false, (CUfunction *f, CUmodule m, const char *name), function_named(f, m, name)) \
     X(cuModuleGetGlobal, 3020, false, (CUdeviceptr *p, size_t *size, CUmodule m, const char *name), \
       global_named(p, size, m, name)) \
     X(cuModuleLoadData, 2000, false, (CUmodule *m, const void *text), load_ptx((void **)m, text, true)) \
@@ -195,6 +222,7 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
     X(cuStreamGetCtx, 9020, false, (CUstream s, CUcontext *c), context_of(s, c)) \
     X(cuStreamGetId, 12000, false, (CUstream s, unsigned long long *id), stream_id(s, id)) \
     X(cuStreamIsCapturing, 10000, false, (CUstream s, CUstreamCaptureStatus *is), is_capturing(s, is)) \
+    X(cuStreamQuery, 2000, false, (CUstream s), query_stream(s)) \
     X(cuStreamSynchronize, 2000, false, (CUstream s), wait_for_stream(s)) \
     X(cuStreamWaitEvent, 3020, false, (CUstream s, CUevent e, unsigned flags), ((void)flags, follow_event(s, e))) \
     X(cuStreamWriteValue32, 11070, false, (CUstream s, CUdeviceptr p, cuuint32_t value, unsigned flags), \
@@ -234,15 +262,26 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
 #define FUNCTIONS(X) FUNCTIONS_OF_12_0(X) FUNCTIONS_OF_12_4(X) FUNCTIONS_OF_12_5(X) FUNCTIONS_OF_12_8(X)
 // clang-format on
 
+#define IS(name, other) (strcmp(#name, #other) == 0)
+#define CALLER(name)                                                              \
+    (IS(name, cuInit)                                             ? STARTS_CUDA   \
+     : IS(name, cuGetProcAddress) || IS(name, cuDriverGetVersion) ? NEEDS_NOTHING \
+                                                                  : NEEDS_CUDA)
 #define DEFINE(name, version, undoes, parameters, result)      \
     static CUresult name##_at_##version parameters             \
     {                                                          \
-        const int refusal = enter(#name);                      \
+        const int refusal = enter(#name, CALLER(name));        \
         const int error = !refusal || (undoes) ? (result) : 0; \
         unlock();                                              \
         return (CUresult)(refusal ? refusal : error);          \
     }
 FUNCTIONS(DEFINE) // NOLINT(readability-non-const-parameter): the signatures are NVIDIA's
+
+CUresult standin_find_function(const char *name, void **address, int version, cuuint64_t flags,
+                               CUdriverProcAddressQueryResult *status)
+{
+    return cuGetProcAddress_at_12000(name, address, version, flags, status);
+}
 
 /* From these versions on, the driver gives a function of another signature. */
 static const struct {

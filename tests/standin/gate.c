@@ -1,11 +1,11 @@
-/* The way in: the lock, counting, injected failures, fork and exit.
+/* The way in: the lock, counting, and injected failures.
 
    This library is built without ThreadSanitizer and locks with bare atomics. The sanitizer then
-   sees no ordering in it, which would hide the races of its callers. The one exception is the end
-   of a context, as nothing else orders its last use before the release of what it held. */
+   sees no ordering in it, which would hide the races of its callers. The exceptions are the end
+   of a context, as nothing else orders its last use before the release of what it held, and the end
+   of a host function. */
 #include "model.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -16,7 +16,6 @@
 long live_objects;
 
 static atomic_flag locked = ATOMIC_FLAG_INIT;
-static atomic_bool started, forked, unloading;
 static struct {
     const char *function;
     uint64_t count;
@@ -34,7 +33,6 @@ static _Thread_local struct {
     void (*work)(void);
 } interruption;
 
-static _Thread_local bool in_host_function;
 static const char *function_to_hold;
 static atomic_bool held;
 
@@ -63,69 +61,32 @@ void *zeroed(size_t size)
     return memory;
 }
 
+static pthread_key_t exit_key;
+
+/* It waits for the third round of destructors, as those of the program may still call CUDA. */
+static void at_thread_exit(void *value)
+{
+    static _Thread_local int round;
+    if (++round < 3) {
+        pthread_setspecific(exit_key, value);
+        return;
+    }
+    lock();
+    close_streams_of_thread();
+    leave_context();
+    unlock();
+}
+
 uint64_t this_thread(void)
 {
     static uint64_t last;
     static _Thread_local uint64_t number;
-    return number ? number : (number = ++last);
-}
-
-int driver_version(void)
-{
-    const char *const chosen = getenv("STANDIN_DRIVER");
-    const long version = chosen ? strtol(chosen, NULL, 10) : CUDA_VERSION;
-    if (version < 12000 || version > CUDA_VERSION)
-        undefined("STANDIN_DRIVER must lie between 12000 and the toolkit's CUDA_VERSION");
-    return (int)version;
-}
-
-struct host_call {
-    cudaHostFn_t function;
-    void *argument;
-};
-
-static void *call_host_function(void *argument)
-{
-    const struct host_call *const call = argument;
-    in_host_function = true;
-    call->function(call->argument);
-    return NULL;
-}
-
-void run_host_function(cudaHostFn_t function, void *argument)
-{
-    struct host_call call = {function, argument};
-    pthread_t thread;
-    unlock();
-    if (pthread_create(&thread, NULL, call_host_function, &call) != 0)
-        undefined("no thread for a host function");
-    pthread_join(thread, NULL);
-    lock();
-}
-
-static void in_child(void)
-{
-    forked = started;
-    unlock();
-}
-
-__attribute__((constructor)) static void watch_fork(void)
-{
-    pthread_atfork(lock, unlock, in_child);
-}
-
-static void at_exit(void)
-{
-    unloading = true;
-}
-
-/* Like the real one, the first call needs the loader's lock. */
-static void start(void)
-{
-    Dl_info info;
-    dladdr(&locked, &info);
-    if (!atomic_exchange(&started, true))
-        atexit(at_exit);
+    if (number)
+        return number;
+    if (last == 0 && pthread_key_create(&exit_key, at_thread_exit) != 0)
+        undefined("no key for a thread's exit");
+    pthread_setspecific(exit_key, &exit_key);
+    return number = ++last;
 }
 
 static bool matches(const char *wanted, const char *function)
@@ -133,10 +94,10 @@ static bool matches(const char *wanted, const char *function)
     return !wanted || strcmp(wanted, function) == 0;
 }
 
-int enter(const char *function)
+int enter(const char *function, enum caller caller)
 {
-    if (!started)
-        start();
+    if (caller == STARTS_CUDA)
+        start_cuda();
     const long calls_to_go = interruption.countdown;
     interruption.countdown -= calls_to_go > 0;
     if (calls_to_go == 1)
@@ -156,15 +117,14 @@ int enter(const char *function)
             sched_yield();
         lock();
     }
-    if (forked)
-        return cudaErrorInitializationError;
-    if (unloading)
-        return cudaErrorCudartUnloading;
-    if (in_host_function)
-        return cudaErrorNotPermitted;
-    const char *const visible = getenv("CUDA_VISIBLE_DEVICES");
-    if (visible && !*visible)
-        return cudaErrorNoDevice;
+    if (caller != NEEDS_NOTHING) {
+        const int error = process_error();
+        if (error)
+            return error == cudaErrorNoDevice && caller == NEEDS_CUDA ? CUDA_ERROR_NOT_INITIALIZED
+                                                                      : error;
+        if (in_host_function)
+            return cudaErrorNotPermitted;
+    }
     if (failure.countdown == 0 || !matches(failure.function, function))
         return 0;
     if (--failure.countdown == 0) {

@@ -62,6 +62,8 @@ static void remove_block(struct block **link)
     struct block *const block = *link;
     *link = block->next;
     live_objects -= !block->module;
+    if (block->exclusive)
+        unmap_exclusive(block->address);
     free(block);
 }
 
@@ -69,7 +71,11 @@ int allocate(void **address, enum memory kind, size_t size)
 {
     PASS(usable(NULL));
     PASS(check_unsafe_call());
-    *address = add_block(current->storage, kind, size)->address;
+    struct block *const block = add_block(current->storage, kind, size);
+    block->exclusive = kind == MANAGED && !concurrent_managed_access;
+    if (block->exclusive)
+        block->address = map_exclusive(size);
+    *address = block->address;
     live_objects++;
     return 0;
 }
@@ -82,6 +88,7 @@ void *reserve_for_graph(size_t size)
 
 int pin(void *address, size_t size)
 {
+    PASS(usable(NULL));
     if (block_at(address, 1))
         return cudaErrorHostMemoryAlreadyRegistered;
     add_block(current->storage, REGISTERED, size)->address = address;
@@ -89,18 +96,23 @@ int pin(void *address, size_t size)
     return 0;
 }
 
-int deallocate(const void *address)
+static struct block **link_to_allocation(const void *address)
 {
-    PASS(check_unsafe_call());
-    if (!address)
-        return 0;
     struct block **link = &blocks;
     while (*link && (*link)->address != address)
         link = &(*link)->next;
     if (!*link || (*link)->module)
         undefined("memory was freed that is not allocated");
-    finish_all((*link)->context);
-    remove_block(link);
+    return link;
+}
+
+int deallocate(const void *address)
+{
+    PASS(check_unsafe_call());
+    if (!address)
+        return 0;
+    finish_all((*link_to_allocation(address))->context);
+    remove_block(link_to_allocation(address));
     return 0;
 }
 
@@ -129,5 +141,13 @@ struct block *add_storage(CUcontext context, const struct module *module, const 
     struct block *const block = add_block(context, DEVICE, size);
     block->symbol = symbol;
     block->module = module;
+    return block;
+}
+
+const struct block *storage_by_handle(const void *handle)
+{
+    const struct block *block = blocks;
+    while (block && block != handle)
+        block = block->next;
     return block;
 }

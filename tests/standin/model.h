@@ -1,4 +1,4 @@
-/* The stand-in's insides. Everything but `enter` runs under its one lock. Errors are ints, as the
+/* The stand-in's insides. All but the ways in run under its one lock. Errors are ints, as the
    runtime's and the driver's share their numbers. */
 #ifndef STANDIN_MODEL_H
 #define STANDIN_MODEL_H
@@ -21,14 +21,29 @@
 void lock(void);
 void unlock(void);
 /* Takes the lock, and gives the error that the call must return, if any. */
-int enter(const char *function);
+enum caller { STARTS_CUDA, NEEDS_CUDA, NEEDS_NOTHING };
+int enter(const char *function, enum caller caller);
 _Noreturn void undefined(const char *what);
 void *zeroed(size_t size);
 uint64_t this_thread(void);
 extern long live_objects;
+/* ThreadSanitizer's, where the program has it. */
+__attribute__((weak)) void __tsan_acquire(void *address);
+__attribute__((weak)) void __tsan_release(void *address);
+
+/* process.c. The first three run without the lock. */
+void load_driver(void);
+void start_cuda(void);
+bool registers_too_late(void); /* a file, on this thread, now */
+int process_error(void);
 int driver_version(void);
-/* Runs it on a thread of its own, where every call is refused. The lock is let go meanwhile. */
-void run_host_function(cudaHostFn_t function, void *argument);
+int runtime_version(void);
+
+/* host_functions.c */
+extern _Thread_local bool in_host_function;
+int queue_host_function(CUstream stream, cudaHostFn_t function, void *argument);
+/* Waits for those that end by then. The lock is let go meanwhile, here and so in every wait. */
+void await_host_functions(uint64_t time);
 
 /* Handles come from pools, and are reused as soon as they are free. */
 #define FOR_EACH_LIVE(item, pool)                                                 \
@@ -51,6 +66,8 @@ struct CUctx_st {
     unsigned long long id;
     int device, retains, poison;
     struct CUctx_st *storage; /* itself, or a green context's primary */
+    uint64_t holder;          /* the thread to which a green context is current */
+    uint64_t exited_idle_at;  /* of the default streams of threads that have exited */
 };
 extern _Thread_local CUcontext current;
 int usable(CUcontext context); /* null: the current one */
@@ -59,6 +76,10 @@ int set_device(int device);
 int reset_device(void);
 int get_id(CUcontext context, unsigned long long *id);
 int set_current(CUcontext context);
+int push_context(CUcontext context);
+int pop_context(CUcontext *context);
+void leave_context(void);
+int device_attribute(int attribute);
 int primary_state(int device, int *active);
 int retain_primary(CUcontext *context, int device);
 int release_primary(int device);
@@ -76,8 +97,9 @@ struct block {
     CUcontext context;
     enum memory kind;
     const struct module *module; /* null for an allocation */
-    const void *symbol;          /* one __device__ variable, or null for all the constants */
+    const void *symbol;          /* a __device__ variable or a kernel; null for all the constants */
     unsigned long long id;
+    bool exclusive; /* managed, and closed to the host while a kernel runs */
     unsigned char *address;
     size_t size;
     _Alignas(16) unsigned char bytes[];
@@ -95,6 +117,15 @@ void free_blocks(CUcontext context, const struct module *module);
 struct block *find_storage(CUcontext context, const struct module *module, const void *symbol);
 struct block *add_storage(CUcontext context, const struct module *module, const void *symbol,
                           size_t size);
+const struct block *storage_by_handle(const void *handle);
+
+/* managed.c */
+extern bool concurrent_managed_access;
+void *map_exclusive(size_t size);
+void unmap_exclusive(void *address);
+void note_kernel(uint64_t end);
+void open_managed(void);           /* for the stand-in's own access */
+void close_managed(uint64_t time); /* unless every kernel is known to have ended by then */
 
 /* modules.c */
 struct module {
@@ -105,18 +136,43 @@ struct module {
     CUcontext context; /* of a CUmodule */
     bool registered, refused;
 };
+struct entry {
+    struct entry *next;
+    struct module *module;
+    const void *address; /* what names it in the host's code */
+    size_t size;         /* 0 for a kernel */
+    bool constant;
+    size_t offset; /* of a constant, among the module's */
+    char name[];
+};
 struct module *add_module(void);
 struct module *module_of(const void *handle);
 void add_entry(struct module *module, const void *address, const char *name, size_t size,
                bool constant);
+struct entry *find_entry(const void *address); /* a symbol, a stub, or the entry's own */
+struct entry *entry_named(const struct module *module, const char *name, size_t length);
 bool constants_cover(const struct module *module, size_t offset, size_t size);
 int load(const struct module *module, CUcontext storage);
 int unload(const void *handle);
 void unload_modules_of(CUcontext context);
+int variable_address(const struct entry *entry, CUcontext storage, void **address);
 int symbol_address(void **address, size_t *size, const void *symbol);
 int global_named(CUdeviceptr *address, size_t *size, const void *handle, const char *name);
-int kernel_named(void **kernel, const void *handle, const char *name);
-int load_kernel(const void *kernel);
+int module_handle(CUmodule *handle, const struct module *module, CUcontext storage);
+
+/* initialisers.c */
+void add_initialiser(const void *symbol, const void *bytes, size_t size, const void *target);
+void forget_initialiser(const void *symbol);
+void initialise(const struct entry *variable, CUcontext storage, void *address);
+
+/* kernels.c */
+struct CUgraphNode_st;
+int kernel_named(CUkernel *handle, const void *library, const char *name);
+int function_of(CUfunction *function, const void *kernel);
+int function_named(CUfunction *function, const void *module, const char *name);
+int module_of_function(CUmodule *module, CUfunction function);
+int plan_kernel(struct CUgraphNode_st *node, const void *kernel, void **arguments,
+                CUcontext storage);
 int launch(const void *kernel, void **arguments, CUstream stream);
 
 /* ptx.c */
@@ -147,6 +203,8 @@ struct CUgraphNode_st {
     enum cudaGraphNodeType type;
     struct probe probe; /* its symbol is a device address */
     bool bumps;
+    struct work copy;
+    size_t index; /* in its graph */
     struct cudaMemAllocNodeParams allocation;
 };
 struct CUgraph_st {
@@ -154,7 +212,7 @@ struct CUgraph_st {
     uint64_t thread;
     bool spoiled;
     size_t count;
-    struct CUgraphNode_st nodes[16];
+    struct CUgraphNode_st nodes[32];
 };
 extern _Thread_local int capture_mode;
 int check_unsafe_call(void); /* one that only relaxed mode allows beside a capture */
@@ -165,6 +223,10 @@ int begin_capture(CUstream stream, int mode);
 int end_capture(CUstream stream, CUgraph *graph);
 int allocate_in_stream(void **address, size_t size, CUstream stream);
 int capture_node(CUstream stream, const struct CUgraphNode_st *node);
+
+/* graphs.c */
+struct CUgraphNode_st *append_node(CUgraph graph, const struct CUgraphNode_st *node);
+int replay(cudaGraphExec_t executable, CUstream stream);
 
 /* streams.c */
 struct CUstream_st {
@@ -189,6 +251,7 @@ int wait_for_stream(CUstream stream);
 int wait_for_context(CUcontext storage);
 void finish_all(CUcontext storage); /* null: every context */
 void close_streams(CUcontext context);
+void close_streams_of_thread(void);
 int run_kernel(const struct CUgraphNode_st *kernel, CUstream stream);
 int create_event(CUevent *event);
 int destroy_event(CUevent event);
@@ -198,8 +261,17 @@ int query_event(CUevent event);
 int wait_for_event(CUevent event);
 
 /* copies.c */
+int enqueue(struct work work, bool staged, CUstream stream);
 int copy_async(void *to, const void *from, size_t size, CUstream stream);
-int copy_sync(void *to, const void *from, size_t size);
+int copy_sync(void *to, const void *from, size_t size, CUstream stream);
+/* A copy between a symbol and `other`, with CUDA's checks. */
+struct symbol_copy {
+    bool to_symbol;
+    const void *symbol, *other;
+    size_t size, offset;
+    enum cudaMemcpyKind kind;
+};
+int plan_symbol_copy(struct work *work, struct symbol_copy copy);
 int copy_directed(void *to, bool to_device, const void *from, bool from_device, size_t size,
                   CUstream stream);
 int fill_async(void *to, unsigned char byte, size_t size, CUstream stream);
@@ -210,6 +282,9 @@ int copy_batch(const CUdeviceptr *to, const CUdeviceptr *from, const size_t *siz
 #endif
 
 /* driver.c */
+/* What libcuda.so.1 exports as cuGetProcAddress_v2. */
+EXPORT CUresult standin_find_function(const char *name, void **address, int version,
+                                      cuuint64_t flags, CUdriverProcAddressQueryResult *status);
 int driver_function(const char *name, int version, void **address, int *status);
 
 #endif

@@ -5,18 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
-    struct entry *next;
-    struct module *module;
-    const void *address; /* what names it in the host's code */
-    size_t size;         /* 0 for a kernel */
-    bool constant;
-    size_t offset; /* of a constant, among the module's */
-    char name[];
-};
-
 static struct module *modules;
 static uint64_t loads;
+static unsigned chosen_module;
+
+void standin_choose_module(unsigned nth)
+{
+    lock();
+    chosen_module = nth;
+    unlock();
+}
 
 uint64_t standin_module_loads(void)
 {
@@ -48,9 +46,9 @@ struct module *module_of(const void *handle)
     return *link_to(handle);
 }
 
-static const struct entry *named(const struct module *module, const char *name, size_t length)
+struct entry *entry_named(const struct module *module, const char *name, size_t length)
 {
-    const struct entry *entry = module->entries;
+    struct entry *entry = module->entries;
     while (entry && (strncmp(entry->name, name, length) != 0 || entry->name[length]))
         entry = entry->next;
     return entry;
@@ -89,7 +87,11 @@ int load(const struct module *module, CUcontext storage)
     if (module->refused)
         return cudaErrorNoKernelImageForDevice;
     if (!find_storage(storage, module, NULL)) {
-        add_storage(storage, module, NULL, module->constant_bytes);
+        const struct block *const block =
+            add_storage(storage, module, NULL, module->constant_bytes);
+        for (const struct entry *entry = module->entries; entry; entry = entry->next)
+            if (entry->constant)
+                initialise(entry, storage, block->address + entry->offset);
         loads++;
     }
     return 0;
@@ -97,12 +99,13 @@ int load(const struct module *module, CUcontext storage)
 
 int unload(const void *handle)
 {
+    finish_all(module_of(handle)->context);
     struct module **const link = link_to(handle), *const module = *link;
-    finish_all(module->context);
     *link = module->next;
     free_blocks(NULL, module);
     for (struct entry *entry = module->entries, *next; entry; entry = next) {
         next = entry->next;
+        forget_initialiser(entry->address);
         free(entry);
     }
     free(module);
@@ -118,108 +121,77 @@ void unload_modules_of(CUcontext context)
     }
 }
 
-static const struct entry *find(const void *address)
+/* Counts down `*nth` over the modules that have it, the last registered first. */
+static struct entry *find_nth(const void *address, unsigned *nth)
 {
     for (const struct module *module = modules; module; module = module->next)
-        for (const struct entry *entry = module->entries; entry && module->registered;
+        for (struct entry *entry = module->entries; entry && module->registered;
              entry = entry->next)
-            if (entry->address == address)
+            if ((entry->address == address || entry == address) && (*nth)-- == 0)
                 return entry;
     return NULL;
 }
 
-static int variable_address(const struct entry *entry, void **address)
+struct entry *find_entry(const void *address)
+{
+    for (unsigned nth = chosen_module;;) {
+        const unsigned before = nth;
+        struct entry *const entry = find_nth(address, &nth);
+        if (entry || nth == before)
+            return entry;
+    }
+}
+
+int variable_address(const struct entry *entry, CUcontext storage, void **address)
 {
     const struct module *const module = entry->module;
-    CUcontext storage = module->context ? module->context : current->storage;
+    storage = module->context ? module->context : storage;
     PASS(load(module, storage));
     const struct block *block = find_storage(storage, module, entry->constant ? NULL : entry);
-    if (!block)
+    if (!block) {
         block = add_storage(storage, module, entry, entry->size);
+        initialise(entry, storage, block->address);
+    }
     *address = block->address + entry->offset;
     return 0;
 }
 
 int symbol_address(void **address, size_t *size, const void *symbol)
 {
-    const struct entry *const entry = find(symbol);
+    const struct entry *const entry = find_entry(symbol);
     if (!entry || entry->size == 0)
         return cudaErrorInvalidSymbol;
     if (size)
         *size = entry->size;
-    return variable_address(entry, address);
+    return variable_address(entry, current->storage, address);
+}
+
+/* A file or a library has a CUmodule in each context: the block of its constants there. */
+int module_handle(CUmodule *handle, const struct module *module, CUcontext storage)
+{
+    PASS(load(module, module->context ? module->context : storage));
+    *handle = module->context ? (void *)&module_of(&module->handle)->handle
+                              : (void *)find_storage(storage, module, NULL);
+    return 0;
 }
 
 int global_named(CUdeviceptr *address, size_t *size, const void *handle, const char *name)
 {
     PASS(usable(NULL));
-    const struct module *const module = module_of(handle);
-    PASS(load(module, module->context ? module->context : current->storage));
-    const struct entry *const entry = named(module, name, strlen(name));
+    const struct block *const loaded = storage_by_handle(handle);
+    const struct module *const module = loaded ? loaded->module : module_of(handle);
+    CUcontext storage = loaded            ? loaded->context
+                        : module->context ? module->context
+                                          : current->storage;
+    PASS(load(module, storage));
+    const struct entry *const entry = entry_named(module, name, strlen(name));
     if (!entry || entry->size == 0)
         return CUDA_ERROR_NOT_FOUND;
     void *found;
-    PASS(symbol_address(&found, size, entry->address));
+    PASS(variable_address(entry, storage, &found));
+    if (size)
+        *size = entry->size;
     if (address)
         *address = (CUdeviceptr)found;
     return 0;
-}
-
-int kernel_named(void **kernel, const void *handle, const char *name)
-{
-    const struct entry *const entry = named(module_of(handle), name, strlen(name));
-    if (!entry || entry->size != 0)
-        return CUDA_ERROR_NOT_FOUND;
-    memcpy(kernel, &entry->address, sizeof *kernel);
-    return 0;
-}
-
-static int load_entry(const struct entry *entry)
-{
-    if (!entry)
-        return cudaErrorInvalidDeviceFunction;
-    if (entry->module->context && entry->module->context != current->storage)
-        return cudaErrorInvalidResourceHandle;
-    return load(entry->module, current->storage);
-}
-
-int load_kernel(const void *kernel)
-{
-    return load_entry(find(kernel));
-}
-
-/* Turns a probe's symbol into a device address. */
-static int aim(struct probe *probe, const struct entry *kernel)
-{
-    if (block_at(probe->symbol, probe->size))
-        return 0;
-    const struct entry *const variable =
-        probe->symbol ? find(probe->symbol)
-                      : named(kernel->module, kernel->name,
-                              (size_t)(strrchr(kernel->name, '_') - kernel->name));
-    if (!variable)
-        return cudaErrorInvalidSymbol;
-    void *address;
-    PASS(variable_address(variable, &address));
-    probe->symbol = address;
-    return 0;
-}
-
-int launch(const void *kernel, void **arguments, CUstream stream)
-{
-    PASS(usable(NULL));
-    const struct entry *const entry = find(kernel);
-    PASS(load_entry(entry));
-    PASS(resolve(&stream));
-    if (stream->context->storage != current->storage)
-        return cudaErrorInvalidResourceHandle;
-    struct CUgraphNode_st node = {.probe.nanoseconds = 1000,
-                                  .bumps = strstr(entry->name, "_bump") != NULL};
-    if (node.bumps || strstr(entry->name, "probe")) {
-        memcpy(&node.probe, arguments[0], sizeof node.probe);
-        PASS(aim(&node.probe, entry));
-    }
-    if (strstr(entry->name, "crash"))
-        current->storage->poison = cudaErrorIllegalAddress;
-    return run_kernel(&node, stream);
 }

@@ -40,7 +40,9 @@ static void perform(const struct work *work)
 
 void advance(uint64_t time)
 {
+    await_host_functions(time);
     now = later(now, time);
+    open_managed();
     while (queue && queue->time <= time) {
         struct work *const work = queue;
         perform(work);
@@ -50,6 +52,7 @@ void advance(uint64_t time)
             last_queued = NULL;
         free(work);
     }
+    close_managed(time);
 }
 
 void tick(void)
@@ -82,8 +85,11 @@ void schedule(struct work plan, bool staged)
         link = &(*link)->next;
     *work = plan;
     work->next = *link;
-    if (staged)
+    if (staged) {
+        open_managed();
         work->from = memcpy(work + 1, plan.from, plan.size);
+        close_managed(0);
+    }
     *link = last_queued = work;
     length++;
 }

@@ -16,9 +16,6 @@ EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared
                                             cudaStream_t stream);
 EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
                                               cudaStream_t *stream);
-EXPORT cudaError_t __cudaGetKernel(const void **kernel, const void *stub);
-EXPORT cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                      size_t shared, cudaStream_t stream);
 
 void **__cudaRegisterFatBinary(void *image)
 {
@@ -51,8 +48,9 @@ void __cudaRegisterFunction(void **handle, const char *kernel, const char *addre
 
 void __cudaRegisterFatBinaryEnd(void **handle)
 {
+    const bool in_time = !registers_too_late();
     lock();
-    module_of(handle)->registered = true;
+    module_of(handle)->registered = in_time;
     unlock();
 }
 
@@ -89,16 +87,4 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
     *shared = pushed.shared;
     *stream = pushed.stream;
     return cudaSuccess;
-}
-
-cudaError_t __cudaGetKernel(const void **kernel, const void *stub)
-{
-    *kernel = stub;
-    return cudaSuccess;
-}
-
-cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                               size_t shared, cudaStream_t stream)
-{
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
 }

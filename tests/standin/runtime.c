@@ -1,12 +1,11 @@
-/* The runtime's functions. */
-#include "model.h"
+/* The runtime's functions, but for those of launches and graphs. */
+#include "runtime.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static _Thread_local cudaError_t last_error;
 
-static cudaError_t leave(int error)
+cudaError_t leave(int error)
 {
     unlock();
     if (error && error != cudaErrorNotReady)
@@ -14,47 +13,23 @@ static cudaError_t leave(int error)
     return (cudaError_t)error;
 }
 
-/* Function bodies. The second kind makes a context current first, creating it if need be. */
-#define PLAIN(result)                               \
-    {                                               \
-        const int refusal = enter(__func__);        \
-        return leave(refusal ? refusal : (result)); \
-    }
-#define IN_CONTEXT(result)                                    \
-    {                                                         \
-        int refusal = enter(__func__);                        \
-        refusal = refusal ? refusal : bind_runtime_context(); \
-        return leave(refusal ? refusal : (result));           \
-    }
-
-static bool pageable_access;
-
-void standin_set_pageable_access(bool reaches)
+static int copy_symbol(struct symbol_copy copy, bool waits, CUstream stream)
 {
-    lock();
-    pageable_access = reaches;
-    unlock();
+    struct work work;
+    PASS(plan_symbol_copy(&work, copy));
+    return (waits ? copy_sync : copy_async)(work.to, work.from, work.size, stream);
 }
 
-static int device_attribute(enum cudaDeviceAttr attribute)
+#if CUDART_VERSION >= 12080
+static int library_global(void **address, size_t *size, const void *library, const char *name)
 {
-    return attribute == cudaDevAttrComputeCapabilityMajor ? 9
-           : attribute == cudaDevAttrMultiProcessorCount  ? 132
-           : attribute == cudaDevAttrPageableMemoryAccess ? pageable_access
-                                                          : 0;
+    CUdeviceptr found;
+    PASS(global_named(&found, size, library, name));
+    if (address)
+        *address = pointer(found);
+    return 0;
 }
-
-static int copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
-                          const CUstream *stream)
-{
-    void *address;
-    size_t room;
-    PASS(symbol_address(&address, &room, symbol));
-    if (offset > room || size > room - offset)
-        return cudaErrorInvalidValue;
-    char *const to = (char *)address + offset;
-    return stream ? copy_async(to, from, size, *stream) : copy_sync(to, from, size);
-}
+#endif
 
 static int describe_pointer(struct cudaPointerAttributes *attributes, const void *address)
 {
@@ -83,13 +58,6 @@ static int entry_point(const char *name, int version, void **address,
     return 0;
 }
 
-static int call_in_stream(CUstream stream, cudaHostFn_t function, void *argument)
-{
-    PASS(wait_for_stream(stream));
-    run_host_function(function, argument);
-    return 0;
-}
-
 static int exchange_mode(enum cudaStreamCaptureMode *mode)
 {
     const int old = capture_mode;
@@ -110,15 +78,6 @@ static int describe_capture(CUstream stream, enum cudaStreamCaptureStatus *statu
     return 0;
 }
 
-static int list_nodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
-{
-    for (size_t i = 0; nodes && i < *count; i++)
-        nodes[i] = i < graph->count ? &graph->nodes[i] : NULL;
-    if (!nodes || *count > graph->count)
-        *count = graph->count;
-    return 0;
-}
-
 static int free_in_stream(void *address, CUstream stream)
 {
     PASS(resolve(&stream));
@@ -127,103 +86,65 @@ static int free_in_stream(void *address, CUstream stream)
                : deallocate(address);
 }
 
-struct CUgraphExec_st {
-    struct CUgraph_st graph;
-};
-
-static int instantiate(cudaGraphExec_t *executable, cudaGraph_t graph)
-{
-    *executable = zeroed(sizeof **executable);
-    (*executable)->graph = *graph;
-    return 0;
-}
-
-static int replay(const struct CUgraph_st *graph, CUstream stream)
-{
-    PASS(resolve(&stream));
-    for (size_t i = 0; i < graph->count; i++)
-        PASS(run_kernel(&graph->nodes[i], stream));
-    return 0;
-}
-
 // clang-format off
 #pragma GCC visibility push(default)
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
-    PLAIN(((void)device, *value = device_attribute(attr), 0))
+    PLAIN(((void)device, *value = device_attribute((int)attr), 0))
 cudaError_t cudaDeviceReset(void) PLAIN(reset_device())
 cudaError_t cudaDeviceSynchronize(void) IN_CONTEXT(wait_for_context(current->storage))
+cudaError_t cudaEventCreate(cudaEvent_t *event) IN_CONTEXT(create_event(event))
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+    IN_CONTEXT(((void)flags, create_event(event)))
+cudaError_t cudaEventDestroy(cudaEvent_t event) PLAIN(destroy_event(event))
+cudaError_t cudaEventQuery(cudaEvent_t event) PLAIN(query_event(event))
+cudaError_t cudaEventSynchronize(cudaEvent_t event) PLAIN(wait_for_event(event))
 cudaError_t cudaFree(void *devPtr) IN_CONTEXT(deallocate(devPtr))
-cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream) IN_CONTEXT(free_in_stream(devPtr, hStream))
 cudaError_t cudaFreeHost(void *ptr) IN_CONTEXT(deallocate(ptr))
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func)
-    IN_CONTEXT((*attr = (struct cudaFuncAttributes){.maxThreadsPerBlock = 1024}, load_kernel(func)))
 cudaError_t cudaGetDevice(int *device) PLAIN((*device = current ? current->device : 0, 0))
 cudaError_t cudaGetDeviceCount(int *count) PLAIN((*count = STANDIN_DEVICES, 0))
 #if CUDART_VERSION >= 12050
 cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr, unsigned cudaVersion,
         unsigned long long flags, enum cudaDriverEntryPointQueryResult *driverStatus)
     PLAIN(((void)flags, entry_point(symbol, (int)cudaVersion, funcPtr, driverStatus)))
-#else
+#endif
 cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags,
         enum cudaDriverEntryPointQueryResult *driverStatus)
-    PLAIN(((void)flags, entry_point(symbol, CUDART_VERSION, funcPtr, driverStatus)))
-#endif
+    PLAIN(((void)flags, entry_point(symbol, runtime_version(), funcPtr, driverStatus)))
 cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
     IN_CONTEXT(symbol_address(devPtr, NULL, symbol))
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
     IN_CONTEXT(symbol_address(&(void *){NULL}, size, symbol))
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) PLAIN((free(graph), 0))
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) PLAIN((free(graphExec), 0))
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
-    PLAIN(list_nodes(graph, nodes, numNodes))
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)
-    IN_CONTEXT(((void)flags, instantiate(pGraphExec, graph)))
-cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
-    IN_CONTEXT(replay(&graphExec->graph, stream))
-cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemAllocNodeParams *params_out)
-    PLAIN((*params_out = node->allocation, node->type == cudaGraphNodeTypeMemAlloc ? 0 : cudaErrorInvalidValue))
-cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType)
-    PLAIN((*pType = node->type, (int)node->type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP ? cudaErrorUnknown : 0))
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
     IN_CONTEXT(((void)flags, allocate(pHost, PINNED, size)))
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
     IN_CONTEXT(((void)flags, pin(ptr, size)))
 cudaError_t cudaHostUnregister(void *ptr) IN_CONTEXT(deallocate(ptr))
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
-    IN_CONTEXT(call_in_stream(stream, fn, userData))
-cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
-        cudaStream_t stream)
-    IN_CONTEXT(((void)gridDim, (void)blockDim, (void)sharedMem, launch(func, args, stream)))
+#if CUDART_VERSION >= 12080
+cudaError_t cudaLibraryGetGlobal(void **dptr, size_t *bytes, cudaLibrary_t library, const char *name)
+    IN_CONTEXT(library_global(dptr, bytes, library, name))
+cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, const char *name)
+    PLAIN(kernel_named(pKernel, library, name))
+// NOLINTBEGIN(readability-non-const-parameter): the signature is NVIDIA's
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code, enum cudaJitOption *jitOptions,
+        void **jitOptionsValues, unsigned numJitOptions, enum cudaLibraryOption *libraryOptions,
+        void **libraryOptionValues, unsigned numLibraryOptions)
+    PLAIN(((void)jitOptions, (void)jitOptionsValues, (void)numJitOptions, (void)libraryOptions,
+           (void)libraryOptionValues, (void)numLibraryOptions, load_ptx((void **)library, code, false)))
+// NOLINTEND(readability-non-const-parameter)
+cudaError_t cudaLibraryUnload(cudaLibrary_t library) PLAIN(unload(library))
+#endif
 cudaError_t cudaMalloc(void **devPtr, size_t size) IN_CONTEXT(allocate(devPtr, DEVICE, size))
-cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
-    IN_CONTEXT(allocate_in_stream(devPtr, size, hStream))
 cudaError_t cudaMallocHost(void **ptr, size_t size) IN_CONTEXT(allocate(ptr, PINNED, size))
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
     IN_CONTEXT(((void)flags, allocate(devPtr, MANAGED, size)))
-cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
-    IN_CONTEXT(((void)kind, copy_sync(dst, src, count)))
-cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
-        cudaStream_t stream)
-    IN_CONTEXT(((void)kind, copy_async(dst, src, count, stream)))
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset,
-        enum cudaMemcpyKind kind)
-    IN_CONTEXT(((void)kind, copy_to_symbol(symbol, src, count, offset, NULL)))
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset,
-        enum cudaMemcpyKind kind, cudaStream_t stream)
-    IN_CONTEXT(((void)kind, copy_to_symbol(symbol, src, count, offset, &stream)))
-cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
-    IN_CONTEXT(fill_async(devPtr, (unsigned char)value, count, stream))
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
     IN_CONTEXT(describe_pointer(attributes, ptr))
 cudaError_t cudaSetDevice(int device) PLAIN(set_device(device))
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
-    IN_CONTEXT(begin_capture(stream, (int)mode))
+cudaError_t cudaStreamCreate(cudaStream_t *pStream) IN_CONTEXT(create_stream(pStream, current, 0))
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
     IN_CONTEXT(create_stream(pStream, current, flags))
 cudaError_t cudaStreamDestroy(cudaStream_t stream) PLAIN(destroy_stream(stream))
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
-    IN_CONTEXT(end_capture(stream, pGraph))
 // NOLINTBEGIN(readability-non-const-parameter): the signature is NVIDIA's
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *captureStatus_out,
         unsigned long long *id_out, cudaGraph_t *graph_out, const cudaGraphNode_t **dependencies_out,
@@ -234,37 +155,64 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCapture
     IN_CONTEXT(((void)id_out, (void)dependencies_out, (void)numDependencies_out,
                 describe_capture(stream, captureStatus_out, graph_out)))
 // NOLINTEND(readability-non-const-parameter)
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *pCaptureStatus)
-    IN_CONTEXT(describe_capture(stream, pCaptureStatus, NULL))
-cudaError_t cudaStreamQuery(cudaStream_t stream) IN_CONTEXT(query_stream(stream))
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) IN_CONTEXT(wait_for_stream(stream))
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
     PLAIN(exchange_mode(mode))
-    // clang-format on
 
-    cudaError_t cudaPeekAtLastError(void)
+TWINS(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t s), record_event(event, STREAM(s)))
+TWINS(cudaFreeAsync, _ptsz, (void *address, cudaStream_t s), free_in_stream(address, STREAM(s)))
+TWINS(cudaLaunchHostFunc, _ptsz, (cudaStream_t s, cudaHostFn_t function, void *argument),
+    queue_host_function(STREAM(s), function, argument))
+TWINS(cudaMallocAsync, _ptsz, (void **address, size_t size, cudaStream_t s),
+    allocate_in_stream(address, size, STREAM(s)))
+TWINS(cudaMemcpy, _ptds, (void *to, const void *from, size_t size, enum cudaMemcpyKind kind),
+    ((void)kind, copy_sync(to, from, size, default_stream)))
+TWINS(cudaMemcpyAsync, _ptsz, (void *to, const void *from, size_t size, enum cudaMemcpyKind kind, cudaStream_t s),
+    ((void)kind, copy_async(to, from, size, STREAM(s))))
+TWINS(cudaMemcpyFromSymbol, _ptds, (void *other, READ_PARAMETERS), copy_symbol(COPY_OF(false), true, default_stream))
+TWINS(cudaMemcpyFromSymbolAsync, _ptsz, (void *other, READ_PARAMETERS, cudaStream_t s),
+    copy_symbol(COPY_OF(false), false, STREAM(s)))
+TWINS(cudaMemcpyToSymbol, _ptds, (WRITE_PARAMETERS), copy_symbol(COPY_OF(true), true, default_stream))
+TWINS(cudaMemcpyToSymbolAsync, _ptsz, (WRITE_PARAMETERS, cudaStream_t s), copy_symbol(COPY_OF(true), false, STREAM(s)))
+TWINS(cudaMemset, _ptds, (void *to, int value, size_t size), fill_async(to, (unsigned char)value, size, default_stream))
+TWINS(cudaMemsetAsync, _ptsz, (void *to, int value, size_t size, cudaStream_t s),
+    fill_async(to, (unsigned char)value, size, STREAM(s)))
+TWINS(cudaStreamBeginCapture, _ptsz, (cudaStream_t s, enum cudaStreamCaptureMode mode),
+    begin_capture(STREAM(s), (int)mode))
+TWINS(cudaStreamEndCapture, _ptsz, (cudaStream_t s, cudaGraph_t *graph), end_capture(STREAM(s), graph))
+TWINS(cudaStreamIsCapturing, _ptsz, (cudaStream_t s, enum cudaStreamCaptureStatus *status),
+    describe_capture(STREAM(s), status, NULL))
+TWINS(cudaStreamQuery, _ptsz, (cudaStream_t s), query_stream(STREAM(s)))
+TWINS(cudaStreamSynchronize, _ptsz, (cudaStream_t s), wait_for_stream(STREAM(s)))
+TWINS(cudaStreamWaitEvent, _ptsz, (cudaStream_t s, cudaEvent_t event, unsigned flags),
+    ((void)flags, follow_event(STREAM(s), event)))
+
+cudaError_t cudaPeekAtLastError(void)
+// clang-format on
 {
+    start_cuda();
     return last_error;
 }
 
-/* These two start nothing. */
+cudaError_t cudaGetLastError(void)
+{
+    start_cuda();
+    const cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+/* The rest start nothing. */
 cudaError_t cudaDriverGetVersion(int *driverVersion)
 {
+    load_driver();
     *driverVersion = driver_version();
     return cudaSuccess;
 }
 
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
 {
-    *runtimeVersion = CUDART_VERSION;
+    *runtimeVersion = runtime_version();
     return cudaSuccess;
-}
-
-cudaError_t cudaGetLastError(void)
-{
-    const cudaError_t error = last_error;
-    last_error = cudaSuccess;
-    return error;
 }
 
 const char *cudaGetErrorName(cudaError_t error)

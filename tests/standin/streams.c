@@ -12,6 +12,16 @@ static CUstream spare_streams, lost_streams;
 static struct CUevent_st events[16384];
 static size_t events_used;
 
+enum { STREAM_DETACHED = 917 }; /* which toolkits before 13.1 do not name */
+static int lost_stream_error = CUDA_ERROR_CONTEXT_IS_DESTROYED;
+
+void standin_detach_streams(void)
+{
+    lock();
+    lost_stream_error = STREAM_DETACHED;
+    unlock();
+}
+
 static CUstream add_stream(CUcontext context, bool blocking)
 {
     static uint64_t last_id;
@@ -29,7 +39,7 @@ static int check_stream(CUstream stream)
     if (stream->state == LIVE)
         return 0;
     follow_end_of(NULL);
-    return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    return lost_stream_error;
 }
 
 int resolve(CUstream *handle)
@@ -59,6 +69,8 @@ int make_way(CUstream stream)
         PASS(spoil_captures(stream->context, true));
     tick();
     stream->idle_at = later(stream->idle_at, now);
+    if (stream->legacy)
+        stream->idle_at = later(stream->idle_at, stream->context->exited_idle_at);
     FOR_EACH_STREAM (other) {
         if (stream->blocking && other->blocking && other->context == stream->context &&
             (stream->legacy || other->legacy))
@@ -101,9 +113,21 @@ static void retire(CUstream stream, bool lost)
 
 int destroy_stream(CUstream stream)
 {
-    PASS(check_stream(stream));
-    retire(stream, false);
-    return 0;
+    const int error = check_stream(stream);
+    if (!error)
+        retire(stream, false);
+    return error == STREAM_DETACHED ? 0 : error;
+}
+
+void close_streams_of_thread(void)
+{
+    for (CUstream stream = streams, next; stream; stream = next) {
+        next = stream->next;
+        if (stream->thread != this_thread())
+            continue;
+        stream->context->exited_idle_at = later(stream->context->exited_idle_at, stream->idle_at);
+        retire(stream, false);
+    }
 }
 
 void close_streams(CUcontext context)
@@ -142,11 +166,12 @@ int wait_for_stream(CUstream stream)
 
 void finish_all(CUcontext storage)
 {
-    advance(orphans_idle_at);
+    uint64_t time = orphans_idle_at;
     FOR_EACH_STREAM (stream) {
         if (!storage || stream->context->storage == storage)
-            advance(stream->idle_at);
+            time = later(time, stream->idle_at);
     }
+    advance(time);
 }
 
 int wait_for_context(CUcontext storage)
@@ -165,6 +190,7 @@ int run_kernel(const struct CUgraphNode_st *kernel, CUstream stream)
     const struct probe *const probe = &kernel->probe;
     const uint64_t start = stream->idle_at + 1;
     stream->idle_at = start + probe->nanoseconds + 1;
+    note_kernel(stream->idle_at);
     struct work work = {.time = start, .size = probe->size};
     if (kernel->bumps) {
         work.effect = BUMP;
