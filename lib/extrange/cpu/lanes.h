@@ -224,7 +224,7 @@ LANES_INLINE words either(words mask, words a, words b)
    Several such words may be tested at once, by their bitwise or. */
 LANES_INLINE bool any_beyond(words x, uint64_t reach)
 {
-    return any_bits(x, each_word(-2 * reach));
+    return any_bits(x, each_word(~(2 * reach - 1)));
 }
 
 /* AVX2 has no 64-bit maximum, but words that are the bits of normal doubles compare as doubles. */

@@ -8,6 +8,8 @@
 #define DRIVER(function, ...) cuonce_fail_cuda((int)driver.function(__VA_ARGS__), "cu" #function)
 #define FIND(finder, function, version) find(finder, "cu" #function, version, &driver.function)
 
+struct CUgreenCtx_st;
+
 /* Each thread finds these for itself. A lock could deadlock with the loader's, which CUDA takes. */
 static _Thread_local struct {
     bool found;
