@@ -1,6 +1,7 @@
 /* Parsing and formatting 17 digits, beside MPFR. Its side is mpfr_strtofr and mpfr_get_str, which
    is faster than mpfr_snprintf and does less than er_format: it writes no point and no exponent. */
 #include <bench/measure.h>
+#include <extrange/arrays.h>
 #include <extrange/text.h>
 #include <tests/extrange/operands.h>
 #include <tests/extrange/oracle.h>
@@ -59,6 +60,51 @@ static void measure(struct random *random, double decimal_reach)
     bench_print("er_format against MPFR", ns[MPFR_FORMAT] / ns[FORMAT]);
 }
 
+static int compare_doubles(const void *a, const void *b)
+{
+    const double *const x = a, *const y = b;
+    return (*x > *y) - (*x < *y);
+}
+
+/* A million p-values, beside the same work on doubles by the C library. */
+static void measure_column(struct random *random)
+{
+    enum { ROWS = 1000000, WIDTH = ER_FORMAT_WIDTH(DIGITS) };
+    static char fields[ROWS][WIDTH];
+    static er_t p[ROWS];
+    static double plain[ROWS];
+    static size_t order[ROWS];
+    for (size_t i = 0; i < ROWS; i++)
+        snprintf(fields[i], WIDTH, "%.6e", exp(random_uniform(random, -700, 0)));
+    double times[7] = {bench_now()};
+    for (size_t i = 0; i < ROWS; i++)
+        plain[i] = strtod(fields[i], NULL);
+    times[1] = bench_now();
+    bool done = er_array_read(p, NULL, *fields, WIDTH, ROWS) == CUONCE_OK;
+    times[2] = bench_now();
+    qsort(plain, ROWS, sizeof *plain, compare_doubles);
+    times[3] = bench_now();
+    done &= er_array_argsort(order, p, ROWS) == CUONCE_OK;
+    times[4] = bench_now();
+    for (size_t i = 0; i < ROWS; i++)
+        snprintf(fields[i], WIDTH, "%.*e", DIGITS - 1, plain[i]);
+    times[5] = bench_now();
+    done &= er_array_format(*fields, WIDTH, p, DIGITS, ROWS) == CUONCE_OK;
+    times[6] = bench_now();
+    for (size_t i = 0; done && i < ROWS; i++)
+        done = strtod(fields[order[i]], NULL) == plain[i];
+    if (!done) {
+        fprintf(stderr, "the column differs from the doubles: %s\n", cuonce_error_message());
+        exit(1);
+    }
+    printf("A column of %d, ms: read %.0f, sort %.0f, format %.0f\n", ROWS,
+           1e3 * (times[2] - times[1]), 1e3 * (times[4] - times[3]), 1e3 * (times[6] - times[5]));
+    bench_print("er_array_read against strtod", (times[1] - times[0]) / (times[2] - times[1]));
+    bench_print("er_array_argsort against qsort of doubles",
+                (times[3] - times[2]) / (times[4] - times[3]));
+    bench_print("er_array_format against snprintf", (times[5] - times[4]) / (times[6] - times[5]));
+}
+
 int main(void)
 {
     static const double reaches[] = {10, 300, 5000, 1e9, 1e17};
@@ -68,6 +114,7 @@ int main(void)
         mpfr_init2(peers[i], 53);
     for (size_t i = 0; i < sizeof reaches / sizeof *reaches; i++)
         measure(&random, reaches[i]);
+    measure_column(&random);
     for (int i = 0; i < COUNT; i++)
         mpfr_clear(peers[i]);
     return 0;
