@@ -27,20 +27,30 @@ LANES_INLINE struct lanes raw_sum(reals a, reals b, words power, words base)
     return (struct lanes){scale_add(a, scale, b), base - power - BELOW(ADD)};
 }
 
-/* A product or quotient that is a normal double is right for any fractions. A sum needs them
-   normalised, or with `zeros` zero, and clears a bit of 1.0 in *ones for any other finite one. */
+/* One that is a normal double is right for any fractions. With `zeros`, one that is zero is right
+   too, and fails here if it only underflowed. */
+LANES_INLINE struct lanes raw_product(enum operation operation, bool zeros, struct lanes a,
+                                      struct lanes b, words *reach)
+{
+    a.exp += REACH(operation) - BELOW(operation);
+    b.exp = operation == MUL ? REACH(operation) - b.exp : REACH(operation) + b.exp;
+    KEEP(a.exp);
+    KEEP(b.exp);
+    const reals frac = operation == MUL ? a.frac * b.frac : a.frac / b.frac;
+    *reach |= a.exp | b.exp;
+    if (zeros)
+        *reach |= zeros_of(frac) & ~(zeros_of(a.frac) | zeros_of(b.frac));
+    return (struct lanes){frac, a.exp - b.exp};
+}
+
+/* A sum needs fractions that are normalised, or with `zeros` zero. It clears a bit of 1.0 in *ones
+   for any other finite one. */
 LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const er_t *x,
                                      const er_t *y, words *reach, words *ones)
 {
-    struct lanes a = load_lanes(x), b = load_lanes(y);
-    if (operation > SUB) {
-        a.exp += REACH(operation) - BELOW(operation);
-        b.exp = operation == MUL ? REACH(operation) - b.exp : REACH(operation) + b.exp;
-        KEEP(a.exp);
-        KEEP(b.exp);
-        *reach |= a.exp | b.exp;
-        return (struct lanes){operation == MUL ? a.frac * b.frac : a.frac / b.frac, a.exp - b.exp};
-    }
+    const struct lanes a = load_lanes(x), b = load_lanes(y);
+    if (operation > SUB)
+        return raw_product(operation, zeros, a, b, reach);
     /* A zero takes the other term's exponent. */
     const words a_zero = zeros ? zeros_of(a.frac) : each_word(0);
     const words b_zero = zeros ? zeros_of(b.frac) : each_word(0);
@@ -63,15 +73,16 @@ LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes r
     return operation <= SUB ? reach | (words)((reals)ones != 1) : reach;
 }
 
-/* Returns a word for any_beyond, which fails a fraction that is zero, infinite, NaN or far from 1.
- */
-LANES_INLINE words normalize(enum operation operation, struct lanes *x)
+/* Returns a word for any_beyond, which fails a fraction that is infinite, NaN or far from 1. So
+   does a zero, unless it is a product's and `zeros` is set. */
+LANES_INLINE words normalize(enum operation operation, bool zeros, struct lanes *x)
 {
     const words bits = (words)x->frac;
+    const words zero = zeros && operation > SUB ? zeros_of(x->frac) : each_word(0);
     const words size = (bits & ~eri_bits(-0.0)) - ((1023 - BELOW(operation)) << 52);
-    x->frac = (reals)((bits & ~ERI_EXPONENT_BITS) | eri_bits(1.0));
-    x->exp += size >> 52;
-    return size;
+    x->frac = (reals)((bits & ~ERI_EXPONENT_BITS) | (eri_bits(1.0) & ~zero));
+    x->exp = (x->exp + (size >> 52)) & ~zero;
+    return size & ~zero;
 }
 
 __attribute__((noinline)) static void binary_scalar(enum operation operation, er_t *out,
@@ -92,10 +103,10 @@ static size_t unaligned_head(const er_t *out, size_t n)
 }
 
 /* Normalises and stores a step's results, unless they fail or `reach` does. */
-LANES_INLINE bool finish_step(enum operation operation, er_t *out, struct lanes low,
+LANES_INLINE bool finish_step(enum operation operation, bool zeros, er_t *out, struct lanes low,
                               struct lanes high, words reach)
 {
-    reach |= normalize(operation, &low) | normalize(operation, &high);
+    reach |= normalize(operation, zeros, &low) | normalize(operation, zeros, &high);
     if (ERI_RARE(any_beyond(reach, REACH(operation))))
         return false;
     store_lanes(out, low);
@@ -121,19 +132,19 @@ LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out
         }
         const struct lanes low = next[0], high = next[1];
         const words reach = raw_step(operation, zeros, next, x + i + STEP, y + i + STEP);
-        if (!finish_step(operation, out + i, low, high, reach))
+        if (!finish_step(operation, zeros, out + i, low, high, reach))
             return i;
     }
-    return finish_step(operation, out + i, next[0], next[1], each_word(0)) ? i + STEP : i;
+    return finish_step(operation, zeros, out + i, next[0], next[1], each_word(0)) ? i + STEP : i;
 }
 
-/* A sum allows for zeros from the first step that fails without. */
+/* Allowing for zeros costs a little, so it starts with the first step that fails without. */
 LANES_INLINE void binary(enum operation operation, er_t *out, const er_t *x, const er_t *y,
                          size_t n)
 {
     size_t i = unaligned_head(out, n);
     binary_scalar(operation, out, x, y, i);
-    if (operation <= SUB && n - i >= STEP)
+    if (n - i >= STEP)
         i = binary_steps(operation, false, out, x, y, i, n);
     while (i < n) {
         if (n - i >= STEP)
