@@ -30,9 +30,10 @@ ER_INLINE er_t eri_empty(enum eri_reduction kind)
     return eri_make(kind == ERI_PROD ? 1.0 : 0.0, 0);
 }
 
+/* It is normalised, so that a join with the identity changes no term that is out of range. */
 ER_INLINE er_t eri_term(enum eri_reduction kind, const er_t *x, const er_t *y, size_t i)
 {
-    return kind == ERI_DOT ? er_mul(x[i], y[i]) : x[i];
+    return kind == ERI_DOT ? er_mul(x[i], y[i]) : er_ldexp(x[i], 0);
 }
 
 ER_INLINE er_t eri_join(enum eri_reduction kind, er_t a, er_t b)

@@ -68,7 +68,7 @@ static er_t subtree(const struct call *call, size_t first, size_t mask)
 {
     const er_t *const x = call->x;
     if (mask == 0)
-        return call->operation == DOT ? er_mul(x[first], call->y[first]) : x[first];
+        return call->operation == DOT ? er_mul(x[first], call->y[first]) : eri_plain(x[first]);
     size_t last_bit = mask & -mask;
     while (mask > 255 && last_bit <= mask / 2)
         last_bit *= 2;
@@ -87,8 +87,7 @@ void call_oracle(struct call call)
     er_t *const out = call.out;
     double *const plain_out = call.out;
     if (call.operation >= SUM) {
-        *out = call.n ? eri_plain(subtree(&call, 0, SIZE_MAX))
-                      : er_from_double(call.operation == PROD);
+        *out = call.n ? subtree(&call, 0, SIZE_MAX) : er_from_double(call.operation == PROD);
         return;
     }
     for (size_t i = 0; i < call.n; i++)
