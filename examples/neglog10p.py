@@ -146,7 +146,7 @@ def main() -> None:
     if max(map(len, lines)) > LONGEST_LINE:
         sys.exit(f"a line has over {LONGEST_LINE} bytes, which is too long to be one number")
     try:
-        p = read(lines)
+        p = read(numpy.char.rstrip(lines, b",;\t "))  # a spreadsheet may add empty columns
     except RuntimeError as error:
         sys.exit(f"{error} (the first line is field 0)")
     sys.stdout.buffer.write(b"\n".join(write(p[argsort(p)]).tolist()) + b"\n")

@@ -88,7 +88,7 @@ else
     check "the program sorts a spreadsheet's column" prints "1e-434
 5e-08
 nan
-nan" sorted 0 '\0357\0273\0277"5E-08"\r\nNA\r\n\r\n1 x 10^-434'
+nan" sorted 0 '\0357\0273\0277"5E-08";\r\nNA\r\n\r\n1 x 10^-434'
     check "a bad line stops it, and is named" prints \
         'er_array_read: field 1: "p" is not a number (the first line is field 0)' sorted 1 '1\np\n'
     check "it sorts a million p-values" sorts_a_million
