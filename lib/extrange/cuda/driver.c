@@ -3,6 +3,7 @@
 #include "errors.h"
 
 #include <cudaTypedefs.h>
+#include <dlfcn.h>
 #include <string.h>
 
 #define DRIVER(function, ...) cuonce_fail_cuda((int)driver.function(__VA_ARGS__), "cu" #function)
@@ -38,19 +39,17 @@ static cuonce_status open_driver(void)
 {
     if (driver.found)
         return CUONCE_OK;
-    void *entry = NULL;
-#if CUDART_VERSION >= 12050
-    ERI_PASS(
-        ERI_CUDA(cudaGetDriverEntryPointByVersion, "cuGetProcAddress", &entry, 12000, 0, NULL));
-#else
-    ERI_PASS(ERI_CUDA(cudaGetDriverEntryPoint, "cuGetProcAddress", &entry, 0, NULL));
-#endif
+    /* The caller has a stream, so the driver is loaded. The runtime's ways to this function are not
+       in every runtime of one soname, or ask for a version that an older driver refuses. */
+    void *const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *const entry = library ? dlsym(library, "cuGetProcAddress_v2") : NULL;
+    if (!entry)
+        return cuonce_fail(
+            CUONCE_CUDA_ERROR,
+            "no NVIDIA driver for CUDA 12 or later is loaded, so the stream is not one of CUDA's");
     PFN_cuGetProcAddress_v12000 finder;
-    int version = 0;
     memcpy(&finder, &entry, sizeof finder);
-    if (!finder)
-        return cuonce_fail(CUONCE_CUDA_ERROR,
-                           "the NVIDIA driver is too old for CUDA 12; update it");
+    int version = 0;
     ERI_PASS(ERI_CUDA(cudaDriverGetVersion, &version));
     ERI_PASS(FIND(finder, CtxGetCurrent, 4000));
     ERI_PASS(FIND(finder, CtxSetCurrent, 4000));
