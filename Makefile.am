@@ -20,7 +20,7 @@ check_DATA =
 EXTRA_PROGRAMS =
 TESTS =
 BENCHMARKS =
-EXTRA_DIST = README.md CMakeLists.txt quickstart .ci .clang-format .clang-tidy
+EXTRA_DIST = CONTRIBUTING.md README.md CMakeLists.txt quickstart .ci .clang-format .clang-tidy
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 # Automake drops what a false conditional adds to EXTRA_DIST, but never what it adds to dist_*_DATA.
