@@ -102,6 +102,7 @@ static int write_value(CUstream stream)
     PASS(resolve(&stream));
     if (!stream->capture)
         undefined("a stream memory operation outside a capture is not modelled");
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the runtime has no name for it
     return capture_node(stream, &(struct CUgraphNode_st){.type = (enum cudaGraphNodeType)type});
 }
 
@@ -262,15 +263,17 @@ static int create_green_stream(CUstream *stream, CUgreenCtx green, unsigned flag
 #define FUNCTIONS(X) FUNCTIONS_OF_12_0(X) FUNCTIONS_OF_12_4(X) FUNCTIONS_OF_12_5(X) FUNCTIONS_OF_12_8(X)
 // clang-format on
 
-#define IS(name, other) (strcmp(#name, #other) == 0)
-#define CALLER(name)                                                              \
-    (IS(name, cuInit)                                             ? STARTS_CUDA   \
-     : IS(name, cuGetProcAddress) || IS(name, cuDriverGetVersion) ? NEEDS_NOTHING \
-                                                                  : NEEDS_CUDA)
+static enum caller caller_of(const char *name)
+{
+    if (strcmp(name, "cuGetProcAddress") == 0 || strcmp(name, "cuDriverGetVersion") == 0)
+        return NEEDS_NOTHING;
+    return strcmp(name, "cuInit") == 0 ? STARTS_CUDA : NEEDS_CUDA;
+}
+
 #define DEFINE(name, version, undoes, parameters, result)      \
     static CUresult name##_at_##version parameters             \
     {                                                          \
-        const int refusal = enter(#name, CALLER(name));        \
+        const int refusal = enter(#name, caller_of(#name));    \
         const int error = !refusal || (undoes) ? (result) : 0; \
         unlock();                                              \
         return (CUresult)(refusal ? refusal : error);          \
