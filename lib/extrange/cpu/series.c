@@ -14,7 +14,7 @@ struct lanes {
     double pause[LANES]; /* infinite for a short series */
     int64_t exp[LANES];
     size_t element[LANES];
-    eri_peak long_state[LANES];
+    eri_peak peak[LANES];
 };
 
 struct queue {
@@ -44,19 +44,19 @@ ERI_SERIES_STEP void set_partial(struct lanes *lanes, int i, eri_partial s)
 
 /* For an element that is no short series. Starts it in lane i if it needs blocks, and otherwise
    settles it and returns false. */
-ERI_SERIES_RARE bool load_long(struct lanes *lanes, int i, const struct queue *queue,
+ERI_SERIES_RARE bool load_peak(struct lanes *lanes, int i, const struct queue *queue,
                                size_t element)
 {
     const double a = queue->a[element], b = queue->b[element], x = queue->x[element];
-    if (!eri_hyp1f1_is_long(a, b, x)) {
+    if (!eri_hyp1f1_has_peak(a, b, x)) {
         queue->out[element] = eri_hyp1f1_otherwise(a, b, x, queue->tolerance);
         return false;
     }
     queue->out[element] = eri_hyp1f1_expanded(a, b, x, queue->tolerance);
     if (!er_isnan(queue->out[element]))
         return false;
-    set_partial(lanes, i, eri_peak_start(&lanes->long_state[i], eri_hyp1f1_series(a, b, x)));
-    lanes->pause[i] = lanes->long_state[i].pause;
+    set_partial(lanes, i, eri_peak_start(&lanes->peak[i], eri_hyp1f1_series(a, b, x)));
+    lanes->pause[i] = lanes->peak[i].pause;
     return true;
 }
 
@@ -71,7 +71,7 @@ ERI_SERIES_STEP bool load(struct lanes *lanes, int i, struct queue *queue)
         if (__builtin_expect(eri_hyp1f1_start(&series, a, b, x), 1)) {
             set_partial(lanes, i, eri_first_term());
             lanes->pause[i] = HUGE_VAL;
-        } else if (!load_long(lanes, i, queue, element)) {
+        } else if (!load_peak(lanes, i, queue, element)) {
             continue;
         }
         lanes->element[i] = element;
@@ -84,22 +84,22 @@ ERI_SERIES_STEP bool load(struct lanes *lanes, int i, struct queue *queue)
     return false;
 }
 
-ERI_SERIES_RARE bool check_long(struct lanes *lanes, int i, const struct queue *queue)
+ERI_SERIES_RARE bool check_peak(struct lanes *lanes, int i, const struct queue *queue)
 {
     const size_t element = lanes->element[i];
     const eri_series series =
         eri_hyp1f1_series(queue->a[element], queue->b[element], queue->x[element]);
     eri_partial s = partial_in(lanes, i);
-    const bool complete = eri_peak_check(&lanes->long_state[i], series, &s);
+    const bool complete = eri_peak_check(&lanes->peak[i], series, &s);
     set_partial(lanes, i, s);
-    lanes->pause[i] = lanes->long_state[i].pause;
+    lanes->pause[i] = lanes->peak[i].pause;
     return complete;
 }
 
 /* For a lane that has stopped. */
 ERI_SERIES_STEP bool is_complete(struct lanes *lanes, int i, const struct queue *queue)
 {
-    return !ERI_RARE(lanes->pause[i] != HUGE_VAL) || check_long(lanes, i, queue);
+    return !ERI_RARE(lanes->pause[i] != HUGE_VAL) || check_peak(lanes, i, queue);
 }
 
 ERI_SERIES_STEP void store(const struct lanes *lanes, int i, const struct queue *queue)

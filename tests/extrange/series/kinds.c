@@ -24,6 +24,8 @@ struct range {
 #define NEGATIVE(least, high) {-(high), 0, least, 0}
 #define SIGNED(least, high) {-(high), high, least, 0}
 #define STEPS(high, step) {-(high), high, 0, step}
+#define TINY SIGNED(1e-300, 1e-10)
+#define ONE FLAT(1, 1)
 #define UNUSED FLAT(0, 0)
 #define DEGREE WHOLE(-1000, -1)
 
@@ -34,6 +36,9 @@ enum {
     NUDGED = 4,     /* then a moves a little */
     JACOBI = 8,     /* b grows by the degree, as in a Jacobi polynomial */
     BIASED = 16,    /* the parameters move by a few last bits, which each term then rounds away */
+    LEGENDRE = 32,  /* b becomes 1 - a */
+    AT_ZERO = 64,   /* c becomes a + b + c, and x moves beside a zero near 1 */
+    ORDERED = 128,  /* for x < 0, a and c are swapped if a is the larger */
 };
 
 /* For 1F1 the lower parameter is in c. */
@@ -70,7 +75,17 @@ static const struct kind kummer_kinds[] = {
     {"millions", GENERAL, 0, 20, FLAT(1e6, 5e6), UNUSED, FLAT(1e6, 5e6), WIDE(1, 1e4)},
     {"millions, b > a", GENERAL, 0, 20, FLAT(1e6, 3e6), UNUSED, FLAT(3e6, 5e6), FLAT(-1e4, 0)},
     {"millions, a > b", GENERAL, 0, 100, FLAT(3e6, 5e6), UNUSED, FLAT(1e6, 3e6), SIGNED(0.1, 100)},
-    {"to 10,000", RIGHT_OR_NAN, 0, 40, SIGNED(10, 1e4), UNUSED, SIGNED(10, 1e4), SIGNED(10, 1e4)},
+    {"to 10,000", GENERAL, 0, 40, SIGNED(10, 1e4), UNUSED, SIGNED(10, 1e4), SIGNED(10, 1e4)},
+    {"to 100", GENERAL, 0, 200, WITHIN(100), UNUSED, WITHIN(100), WITHIN(100)},
+    {"positive to 1e7, x to 1e8", GENERAL, ORDERED, 30, WIDE(1, 1e7), UNUSED, WIDE(1, 1e7),
+     SIGNED(1e3, 1e8)},
+    {"positive from 1e-300, x to 1e8", GENERAL, 0, 10, WIDE(1e-300, 1e7), UNUSED,
+     WIDE(1e-300, 1e7), WIDE(1e3, 1e8)},
+    {"a to 1e6, b and x to 2e4", GENERAL, 0, 30, SIGNED(100, 1e6), UNUSED, SIGNED(0.1, 2e4),
+     SIGNED(0.1, 2e4)},
+    {"tiny a", GENERAL, 0, 30, TINY, UNUSED, SIGNED(0.1, 2e4), SIGNED(0.1, 2e4)},
+    {"tiny b", GENERAL, 0, 30, SIGNED(0.1, 1e6), UNUSED, TINY, SIGNED(0.1, 2e4)},
+    {"tiny b, whole a", GENERAL, 0, 40, STEPS(300, 1), UNUSED, TINY, WITHIN(1e3)},
     {0},
 };
 
@@ -109,6 +124,25 @@ static const struct kind gauss_kinds[] = {
      FLAT(-2, 3)},
     {"to 1,000", RIGHT_OR_NAN, 0, 100, SIGNED(0.1, 1e3), SIGNED(0.1, 1e3), SIGNED(0.1, 1e3),
      FLAT(-2, 0.9)},
+    {"to 10, |x| < 1", GENERAL, 0, 200, WITHIN(10), FLAT(0, 10), FLAT(0, 10), WITHIN(1)},
+    {"Legendre", GENERAL, LEGENDRE, 20, NEGATIVE(10, 1e5), UNUSED, ONE, FLAT(0, 1)},
+    {"Legendre, x near 1", GENERAL, LEGENDRE | FROM_ONE, 10, NEGATIVE(10, 1e5), UNUSED, ONE,
+     WIDE(1e-16, 0.1)},
+    {"Legendre, x < 0", GENERAL, LEGENDRE, 10, NEGATIVE(10, 1e5), UNUSED, ONE,
+     NEGATIVE(1e-6, 1e30)},
+    {"b = 1, a to 1e6", GENERAL, FROM_ONE, 12, WIDE(100, 1e6), ONE, WIDE(0.1, 1e3),
+     WIDE(1e-16, 1)},
+    {"b = 1, c to 1e6", GENERAL, FROM_ONE, 40, FLAT(0, 5e5), ONE, FLAT(6e5, 1e6), WIDE(1e-16, 1)},
+    {"to 100, x to -1e300", GENERAL, 0, 60, SIGNED(1e-3, 100), SIGNED(1e-3, 100),
+     SIGNED(1e-3, 100), NEGATIVE(1, 1e300)},
+    {"nearly whole, x to -1e300", GENERAL, NUDGED, 40, STEPS(5, 1), WITHIN(5), WHOLE(1, 5),
+     NEGATIVE(1, 1e300)},
+    {"tiny a, x to -1e300", GENERAL, 0, 20, TINY, SIGNED(0.01, 100), SIGNED(0.01, 100),
+     NEGATIVE(1, 1e300)},
+    {"all tiny, x to -1e300", GENERAL, 0, 20, SIGNED(1e-300, 100), SIGNED(1e-300, 100),
+     SIGNED(1e-300, 100), NEGATIVE(1, 1e300)},
+    {"tiny c", GENERAL, 0, 30, WITHIN(100), WITHIN(100), TINY, FLAT(-3, 0.8)},
+    {"beside a zero near x = 1", GENERAL, AT_ZERO, 60, WITHIN(10), WITHIN(10), WITHIN(0.5), UNUSED},
     {0},
 };
 /* clang-format on */
@@ -130,9 +164,18 @@ static double draw(struct random *random, struct range range)
     return range.high == 0 || (range.low < 0 && random_below(random, 2)) ? -size : size;
 }
 
+/* Near x = 1, 2F1 is a constant plus a multiple of (1 - x)^(c - a - b). Returns the 1 - x at which
+   those cancel, or NaN. */
+static double distance_of_zero(double a, double b, double c)
+{
+    const double excess = c - a - b;
+    const double constant = tgamma(excess) / (tgamma(c - a) * tgamma(c - b));
+    return pow(-constant * tgamma(a) * tgamma(b) / tgamma(-excess), 1 / excess);
+}
+
 static void add_case(struct series_cases *cases, const struct kind *kind, struct random *random)
 {
-    double a, b, c;
+    double a, b, c, zero = 1e-10;
     do {
         a = draw(random, kind->a);
         b = draw(random, kind->b);
@@ -141,8 +184,16 @@ static void add_case(struct series_cases *cases, const struct kind *kind, struct
             b = a + round(b - a);
             c = a + b + round(c - a - b);
         }
-    } while (c <= 0 && c == rint(c)); /* a pole */
-    const double x = draw(random, kind->x);
+        if (kind->shape & AT_ZERO) {
+            c += a + b;
+            zero = distance_of_zero(a, b, c);
+        }
+    } while ((c <= 0 && c == rint(c)) /* a pole */ || !(zero > 1e-14 && zero < 1e-5));
+    const double x = kind->shape & AT_ZERO ? 1 - zero : draw(random, kind->x);
+    if (kind->shape & LEGENDRE) {
+        b = 1 - a;
+        a = 1 - b; /* in case that was rounded */
+    }
     if (kind->shape & NUDGED)
         a += draw(random, (struct range)SIGNED(1e-15, 0.1));
     if (kind->shape & JACOBI)
@@ -151,7 +202,7 @@ static void add_case(struct series_cases *cases, const struct kind *kind, struct
         a += draw(random, (struct range)SIGNED(1e-15, 1e-12));
         c += draw(random, (struct range)SIGNED(1e-15, 1e-12));
     }
-    const bool swap = kind->promise == POSITIVE && x < 0 && a > c;
+    const bool swap = (kind->promise == POSITIVE || kind->shape & ORDERED) && x < 0 && a > c;
     series_add_case(cases, swap ? c : a, b, swap ? a : c, kind->shape & FROM_ONE ? 1 - x : x);
 }
 
@@ -162,6 +213,14 @@ void series_draw(struct series_cases *cases, bool gauss, struct random *random)
     for (const struct kind *kind = gauss ? gauss_kinds : kummer_kinds; kind->name; kind++)
         for (size_t left = count_of(kind); left > 0; left--)
             add_case(cases, kind, random);
+}
+
+const char *series_kind_of(const struct series_cases *cases, size_t index)
+{
+    const struct kind *kind = cases->gauss ? gauss_kinds : kummer_kinds;
+    for (; index >= count_of(kind); kind++)
+        index -= count_of(kind);
+    return kind->name;
 }
 
 void series_judge_kinds(const struct series_cases *cases, const char *way, const er_t *results,

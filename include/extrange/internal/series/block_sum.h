@@ -15,8 +15,8 @@
 #include <extrange/constants.h>
 #endif
 
-/* With parameters from ERI_BLOCK_LEAST to 1e6 and k below 2^22, p and q stay below 2^45. So no
-   product of a block overflows, and a term that later grows to matter does not underflow. */
+/* Callers keep p and q below 2^58, and start no series from a parameter below ERI_BLOCK_LEAST. So
+   no product of a block overflows, and a term that later grows to matter does not underflow. */
 #define ERI_BLOCK_TERMS 16
 #define ERI_BLOCK_LEAST 0x1p-100
 
@@ -51,10 +51,13 @@ ER_INLINE eri_partial eri_first_term(void)
     return first;
 }
 
-/* A finer tolerance changes no result, and would only run the terms into underflow. */
+/* What is left of a series is compared with the sum so far, which may exceed the true value by as
+   much. So t becomes t (1 - t), which is below t / (1 + t). A tolerance finer than 2^-100 changes
+   no result, and would only run the terms into underflow. */
 ER_INLINE double eri_useful_tolerance(double tolerance)
 {
-    return tolerance > 0x1p-100 ? tolerance : 0x1p-100;
+    const double t = eri_smaller(eri_larger(tolerance, 0x1p-100), 0.5);
+    return eri_rounded_product(t, 1 - t);
 }
 
 /* A series of 1F1, with p(k) = ax + ax_low + k * x. */

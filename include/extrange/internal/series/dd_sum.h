@@ -1,20 +1,20 @@
 /* Either series for any finite arguments, in double-double and a term at a time, with a bound on
-   the error. Many times slower than block_sum.h, it takes what that cannot. */
+   the error. Several times slower than unscaled_sum.h, it takes what that cannot. */
 #ifndef EXTRANGE_INTERNAL_SERIES_DD_SUM_H
 #define EXTRANGE_INTERNAL_SERIES_DD_SUM_H
 
 #include <extrange/internal/series/scaled_dd.h>
 #include <extrange/internal/series/terms.h>
 
-/* `value` is NaN if the terms cancel too far. `sizes`, the sum of their sizes, is NaN too if the
-   series has a pole or is too long. */
-typedef struct {
-    er_t value, sizes;
-} eri_attempt;
+/* The estimate's value, or NaN unless its error is within ERI_TRUSTED. */
+ER_INLINE er_t eri_trusted_value(eri_estimate x)
+{
+    return x.error <= ERI_TRUSTED ? eri_scaled_value(x.value) : eri_undefined();
+}
 
 /* term * x (a + k) (b + k) / (lower * (k + 1)), within 2^-99. */
-ERI_SERIES_STEP eri_scaled eri_next_term(eri_series s, eri_scaled x, eri_scaled lower, double k,
-                                         eri_scaled term)
+ERI_SERIES_SHARED eri_scaled eri_next_term(eri_series s, eri_scaled x, eri_scaled lower, double k,
+                                           eri_scaled term)
 {
     const eri_scaled a = eri_scaled_shifted(s.a, k);
     eri_dd p = eri_dd_mul(a.frac, x.frac);
@@ -28,15 +28,16 @@ ERI_SERIES_STEP eri_scaled eri_next_term(eri_series s, eri_scaled x, eri_scaled 
     return eri_scaled_make(next, fabs(next.hi), exponent);
 }
 
-/* It takes the terms that it uses from *budget. */
-ERI_SERIES_RARE eri_attempt eri_sum_in_dd(eri_series s, double tolerance, int *budget)
+/* The error leaves out the tolerance. *sizes becomes the sum of the terms' sizes, or NaN if the
+   series has a pole or is too long. It takes the terms that it uses from *budget. */
+ERI_SERIES_RARE eri_estimate eri_sum_in_dd(eri_series s, double tolerance, int *budget, er_t *sizes)
 {
-    eri_attempt attempt = {eri_undefined(), eri_undefined()};
+    *sizes = eri_undefined();
     const double degree = eri_degree(s), most = *budget;
     if (!eri_is_finite(s.a.hi) || !eri_is_finite(s.b.hi) ||
         eri_vanishes_at(eri_dd_of(s.c)) < degree ||
         (degree > most && !(eri_ratio_bound(s, most) < 1)))
-        return attempt;
+        return eri_no_estimate();
 
     const eri_scaled x = eri_scaled_div(eri_scaled_of(eri_dd_of(s.x)), eri_scaled_of(s.over));
     eri_scaled term = eri_scaled_of(eri_dd_of(1)), sum = term;
@@ -51,11 +52,11 @@ ERI_SERIES_RARE eri_attempt eri_sum_in_dd(eri_series s, double tolerance, int *b
                eri_rest_fits(s, k, eri_scaled_share(term, sum), wanted > noise ? wanted : noise);
     }
     *budget -= (int)k;
-    if (done)
-        attempt.sizes = eri_scaled_size(sum);
-    if (done && k * 0x1p-98 * sum.size <= ERI_TRUSTED * fabs(sum.frac.hi))
-        attempt.value = eri_scaled_value(sum);
-    return attempt;
+    if (!done)
+        return eri_no_estimate();
+    *sizes = eri_scaled_size(sum);
+    const eri_estimate estimate = {sum, k * 0x1p-98 * sum.size / fabs(sum.frac.hi)};
+    return estimate;
 }
 
 #endif

@@ -1,10 +1,14 @@
-/* 1F1(a; b; x). Negative x goes through Kummer's transformation, e^x 1F1(b - a; b; -x). */
+/* 1F1(a; b; x): its edges, and the order in which its methods are tried. Negative x goes through
+ * Kummer's transformation, e^x 1F1(b - a; b; -x). */
 #ifndef EXTRANGE_INTERNAL_SERIES_HYP1F1_H
 #define EXTRANGE_INTERNAL_SERIES_HYP1F1_H
 
 #include <extrange/internal/series/form_search.h>
+#include <extrange/internal/series/integrals.h>
 #include <extrange/internal/series/large_x_expansion.h>
-#include <extrange/internal/series/peak_sum.h>
+#include <extrange/internal/series/limits.h>
+#include <extrange/internal/series/lower_recurrence.h>
+#include <extrange/internal/series/unscaled_sum.h>
 
 /* The upper parameter of the series at |x|. */
 ERI_SERIES_STEP eri_dd eri_hyp1f1_upper(double a, double b, double x)
@@ -12,19 +16,13 @@ ERI_SERIES_STEP eri_dd eri_hyp1f1_upper(double a, double b, double x)
     return x < 0 ? eri_two_sum(b, -a) : eri_dd_of(a);
 }
 
-/* Whether blocks take the parameters of the series at |x|. */
-ERI_SERIES_STEP bool eri_hyp1f1_takes(double upper, double a, double b)
-{
-    return upper >= ERI_BLOCK_LEAST && upper <= 1e6 && b >= ERI_BLOCK_LEAST && b <= 1e6 && a > 0;
-}
-
 /* Fills *series, and returns whether it is a short one that blocks can sum. */
 ERI_SERIES_STEP bool eri_hyp1f1_start(eri_kummer *series, double a, double b, double x)
 {
     const eri_dd upper = eri_hyp1f1_upper(a, b, x);
     *series = eri_kummer_of(upper, b, fabs(x));
-    return eri_hyp1f1_takes(upper.hi, a, b) &&
-           eri_is_short(eri_mad(ERI_SHORT + 1, series->x, series->ax), b);
+    return upper.hi >= ERI_BLOCK_LEAST && b >= ERI_BLOCK_LEAST && b <= 0x1p32 &&
+           (x > 0 || a != 0) && eri_is_short(eri_mad(ERI_SHORT + 1, series->x, series->ax), b);
 }
 
 ERI_SERIES_STEP uint64_t eri_hyp1f1_block(eri_partial *s, eri_kummer series, double tolerance)
@@ -46,6 +44,14 @@ ER_INLINE eri_form eri_hyp1f1_form(bool transformed, double a, double b, double 
     return form;
 }
 
+/* Whether to transform first, where b is no pole: a polynomial is best, and after that the series
+   whose late terms have one sign. */
+ER_INLINE bool eri_hyp1f1_transforms(double a, double b, double x)
+{
+    return eri_vanishes_at(eri_dd_of(a)) > ERI_MAX_TERMS &&
+           (x < 0 || eri_vanishes_at(eri_two_sum(b, -a)) <= ERI_MAX_TERMS);
+}
+
 /* For finite arguments, with a and x not zero. */
 ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tolerance)
 {
@@ -53,9 +59,7 @@ ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tole
     const int forms = eri_is_pole(eri_dd_of(b)) ? 1 : 2;
     eri_search search = eri_start_search(tolerance);
 
-    /* A polynomial first, else the series whose late terms have one sign; then the other. */
-    bool transformed = forms == 2 && eri_vanishes_at(eri_dd_of(a)) > ERI_MAX_TERMS &&
-                       (x < 0 || eri_vanishes_at(eri_two_sum(b, -a)) <= ERI_MAX_TERMS);
+    bool transformed = forms == 2 && eri_hyp1f1_transforms(a, b, x);
     ERI_KEEP_LOOP
     for (int tried = 0; tried < forms; tried++, transformed = !transformed) {
         const eri_form form = eri_hyp1f1_form(transformed, a, b, x);
@@ -68,7 +72,32 @@ ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tole
     if (search.best < 0)
         return eri_undefined();
     const eri_form best = eri_hyp1f1_form(search.best == 1, a, b, x);
-    return eri_form_value(best, eri_sum_in_multiwords(best.series, search.sizes, tolerance));
+    return eri_form_value(
+        best, eri_sum_in_multiwords(best.series, search.sizes, search.terms, tolerance));
+}
+
+/* By the methods whose cost does not grow with the cancellation, the cheapest first; or NaN. For
+   finite arguments, with a and x not zero, and b no pole. */
+ERI_SERIES_RARE er_t eri_hyp1f1_in_turn(double a, double b, double x, double tolerance)
+{
+    const eri_form form = eri_hyp1f1_form(eri_hyp1f1_transforms(a, b, x), a, b, x);
+    const eri_series s = form.series;
+    const bool moderate = eri_is_moderate(a) && eri_is_moderate(b) && eri_is_moderate(x);
+    double sum = moderate ? eri_sum_unscaled(s, false, tolerance, false) : (double)NAN;
+    er_t value = eri_undefined();
+    if (sum == 0 && s.x > 0)
+        value = eri_recur_in_doubles(s.a, b, s.x, form.log.hi);
+    if (sum == 0 && er_isnan(value))
+        sum = eri_sum_unscaled(s, false, tolerance, true);
+    if (fabs(sum) > 0)
+        return eri_form_value(form, er_from_double(sum));
+
+    if (er_isnan(value) && s.x > 0)
+        value = eri_hyp1f1_by_tricomi(s.a, b, s.x, form.log.hi);
+    /* A polynomial has a recurrence of its own, which may be shorter. */
+    if (er_isnan(value) && s.x > 0 && eri_lower_steps(s.a.hi, b, s.x) < 4 * eri_degree(s))
+        value = eri_recur_in_dd(s.a, b, s.x, form.log.hi);
+    return value;
 }
 
 /* By the expansion for large |x|, or NaN. For finite arguments. */
@@ -86,9 +115,9 @@ ERI_SERIES_STEP eri_series eri_hyp1f1_series(double a, double b, double x)
 }
 
 /* Whether blocks can sum a series that eri_hyp1f1_start has refused. */
-ERI_SERIES_STEP bool eri_hyp1f1_is_long(double a, double b, double x)
+ERI_SERIES_STEP bool eri_hyp1f1_has_peak(double a, double b, double x)
 {
-    return eri_hyp1f1_takes(eri_hyp1f1_upper(a, b, x).hi, a, b) && fabs(x) <= 1e6;
+    return a != 0 && eri_kummer_has_peak(eri_hyp1f1_upper(a, b, x).hi, b, fabs(x));
 }
 
 /* For all that eri_hyp1f1_start refuses. */
@@ -98,16 +127,19 @@ ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double t
         return eri_undefined();
     if (a == 0 || x == 0)
         return eri_series_one();
+    if (eri_vanishes_at(eri_dd_of(b)) < eri_vanishes_at(eri_dd_of(a)))
+        return eri_undefined();
     if (!eri_is_finite(x))
-        return a > 0 && b > 0 && (x > 0 || b >= a) ? eri_make(fmax(x, 0.0), 0) : eri_undefined();
+        return eri_hyp1f1_limit(a, b, x);
 
-    const er_t expanded = eri_hyp1f1_expanded(a, b, x, tolerance);
-    if (!er_isnan(expanded))
-        return expanded;
-    if (!eri_hyp1f1_is_long(a, b, x))
-        return eri_hyp1f1_search(a, b, x, tolerance);
-    const er_t sum = eri_sum_around_peak(eri_hyp1f1_series(a, b, x), tolerance);
-    return x < 0 ? eri_times_exp_rarely(sum, eri_dd_of(x)) : sum;
+    er_t value = eri_hyp1f1_expanded(a, b, x, tolerance);
+    if (er_isnan(value) && eri_hyp1f1_has_peak(a, b, x)) {
+        value = eri_kummer_around_peak(eri_hyp1f1_upper(a, b, x), b, fabs(x), tolerance);
+        return x < 0 ? eri_times_exp_rarely(value, eri_dd_of(x)) : value;
+    }
+    if (er_isnan(value) && !eri_is_pole(eri_dd_of(b)))
+        value = eri_hyp1f1_in_turn(a, b, x, tolerance);
+    return er_isnan(value) ? eri_hyp1f1_search(a, b, x, tolerance) : value;
 }
 
 ERI_SERIES_STEP er_t eri_hyp1f1(double a, double b, double x, double tolerance)

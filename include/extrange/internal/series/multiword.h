@@ -41,6 +41,15 @@ ER_INLINE void eri_multiword_set_one(eri_multiword *x, int n)
     x->negative = false;
 }
 
+ER_INLINE void eri_multiword_copy(eri_multiword *to, const eri_multiword *from, int n)
+{
+    ERI_KEEP_LOOP
+    for (int i = 0; i < n; i++)
+        to->limb[i] = from->limb[i];
+    to->exp = from->exp;
+    to->negative = from->negative;
+}
+
 /* Limb i of x, which is zero beyond either end. */
 ER_INLINE uint64_t eri_multiword_limb(const eri_multiword *x, int n, int64_t i)
 {

@@ -6,69 +6,8 @@
 #ifndef EXTRANGE_INTERNAL_SERIES_MULTIWORD_SUM_H
 #define EXTRANGE_INTERNAL_SERIES_MULTIWORD_SUM_H
 
-#include <extrange/internal/series/multiword.h>
+#include <extrange/internal/series/multiword_factor.h>
 #include <extrange/internal/series/scaled_dd.h>
-
-/* The most terms times limbs in one pass over a series. */
-#define ERI_MAX_LIMB_TERMS (1 << 22)
-
-/* digits * 2^exp, with the digits in two's complement. */
-typedef struct {
-    eri_two_limbs digits;
-    int exp;
-} eri_factor;
-
-/* x * 2^-grain, which must be an integer below 2^127 in size. */
-ER_INLINE eri_two_limbs eri_digits(double x, int grain)
-{
-    const double size = fabs(x) * eri_pow2(-grain / 2) * eri_pow2(grain / 2 - grain);
-    const double high = floor(size * 0x1p-64);
-    const eri_two_limbs digits =
-        (eri_two_limbs)(uint64_t)high << 64 | (uint64_t)(size - high * 0x1p64);
-    return x < 0 ? 0 - digits : digits;
-}
-
-/* The exponent of the lowest bit that is set in x, or 0 if x is an integer. */
-ER_INLINE int eri_grain(eri_dd x)
-{
-    const double last = eri_is_integer(x.lo) ? x.hi : x.lo;
-    if (eri_is_integer(last))
-        return 0;
-    const er_t split = er_from_double(fabs(last));
-    const uint64_t digits = (uint64_t)(split.frac * 0x1p52);
-    return (int)split.exp - 53 + eri_limb_bits(digits & (0 - digits));
-}
-
-/* Whether x + k fits in a factor for each k up to `most`. */
-ERI_SERIES_RARE bool eri_is_short_factor(eri_dd x, double most)
-{
-    return er_from_double(fabs(x.hi) + most).exp - eri_grain(x) <= 125;
-}
-
-/* True unless an argument is beyond 2^125, or a parameter has bits below about 2^-100. */
-ER_INLINE bool eri_has_short_factors(eri_series s)
-{
-    const double most = fmin(eri_degree(s), (double)ERI_MAX_LIMB_TERMS);
-    return eri_is_short_factor(s.a, most) && eri_is_short_factor(s.b, most) &&
-           eri_is_short_factor(eri_dd_of(s.c), most) && eri_is_short_factor(eri_dd_of(s.x), 0) &&
-           eri_is_short_factor(s.over, 0);
-}
-
-ERI_SERIES_RARE eri_factor eri_factor_of(eri_dd x)
-{
-    const int grain = eri_grain(x);
-    const eri_factor factor = {eri_digits(x.hi, grain) + eri_digits(x.lo, grain), grain};
-    return factor;
-}
-
-/* The size of factor + k, in units of 2^factor.exp. Flips *negative if it is below zero. */
-ER_INLINE eri_two_limbs eri_factor_size(eri_factor factor, int k, bool *negative)
-{
-    const eri_two_limbs digits = factor.digits + (k == 0 ? 0 : (eri_two_limbs)k << -factor.exp);
-    const bool below = digits >> 127 != 0;
-    *negative = *negative != below;
-    return below ? 0 - digits : digits;
-}
 
 /* One side of the ratio of term k + 1 to term k: (a + k) (b + k) x, or (c + k) (1 + k) over. Only
    the first `moving` factors grow with k. */
@@ -84,6 +23,10 @@ ERI_SERIES_RARE void eri_multiword_step(eri_multiword *x, int n, const eri_side 
     ERI_KEEP_LOOP
     for (int i = 0; i <= 3; i++) {
         eri_two_limbs next = 0;
+        if (i < 3 && ERI_RARE(side->factor[i].tiny != 0)) {
+            eri_multiply_in_parts(x, n, &side->factor[i], i < side->moving ? k : 0);
+            continue;
+        }
         if (i < 3) {
             next = eri_factor_size(side->factor[i], i < side->moving ? k : 0, &x->negative);
             x->exp += side->factor[i].exp;
@@ -96,9 +39,14 @@ ERI_SERIES_RARE void eri_multiword_step(eri_multiword *x, int n, const eri_side 
     }
 }
 
+/* The side is a whole multiple of 2 to this power. */
 ER_INLINE int eri_side_grain(const eri_side *side)
 {
-    return side->factor[0].exp + side->factor[1].exp + side->factor[2].exp;
+    int grain = 0;
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 3; i++)
+        grain += side->factor[i].exp + side->factor[i].tiny_exp;
+    return grain;
 }
 
 /* The sum with n limbs, or NaN if those are too few or it takes too long. The sizes of the terms
@@ -119,9 +67,10 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
         eri_multiword_step(&term, n, upper, k);
         eri_multiword_step(&sum, n, lower, k);
         eri_multiword_add(&sum, &term, n);
-        const eri_dd q = eri_dd_mul(eri_dd_mul_d(eri_two_sum(s.c, k), k + 1), s.over);
-        const eri_dd product = eri_dd_mul(bottom.frac, q);
-        bottom = eri_scaled_make(product, fabs(product.hi), bottom.exp);
+        const eri_scaled c = eri_scaled_of(eri_two_sum(s.c, k));
+        const eri_dd product =
+            eri_dd_mul(bottom.frac, eri_dd_mul(eri_dd_mul_d(c.frac, k + 1), s.over));
+        bottom = eri_scaled_make(product, fabs(product.hi), bottom.exp + c.exp);
 
         if (++k != degree && k % 16 != 0)
             continue;
@@ -133,8 +82,9 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
         done = k == degree || (excess <= 0 && eri_rest_fits(s, k, eri_scaled_shrink(excess), 1));
     }
 
-    /* A term takes at most seven roundings, and what is left at the end counts as one more. */
-    const int64_t error = noise + eri_limb_bits(8 * (uint64_t)k);
+    /* A term takes at most seven roundings, and each of five factors in two parts adds up to the
+       size of eight. What is left at the end counts as one more. */
+    const int64_t error = noise + eri_limb_bits(48 * (uint64_t)k);
     if (error <= bits - 1 - ERI_TRUSTED_BITS)
         return eri_normalize(eri_multiword_fraction(&sum, n) / bottom.frac.hi, bits - bottom.exp);
 
@@ -145,17 +95,23 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
 }
 
 /* The sum within ERI_TRUSTED and the tolerance, or NaN. The series must have short factors, and
-   `sizes` is from eri_sum_in_dd. */
-ERI_SERIES_RARE er_t eri_sum_in_multiwords(eri_series s, er_t sizes, double tolerance)
+   eri_sum_in_dd must have found `sizes` from so many terms. */
+ERI_SERIES_RARE er_t eri_sum_in_multiwords(eri_series s, er_t sizes, int terms, double tolerance)
 {
-    const eri_side upper = {{eri_factor_of(s.a), eri_factor_of(s.b), eri_factor_of(eri_dd_of(s.x))},
-                            s.has_b ? 2 : 1};
-    const eri_side lower = {{eri_factor_of(eri_dd_of(s.c)), {1, 0}, eri_factor_of(s.over)}, 2};
+    const double most = eri_most_terms(s);
+    const eri_side upper = {
+        {eri_factor_of(s.a, most), eri_factor_of(s.b, most), eri_factor_of(eri_dd_of(s.x), 0)},
+        s.has_b ? 2 : 1};
+    const eri_side lower = {
+        {eri_factor_of(eri_dd_of(s.c), most), {1, 0, 0, 0}, eri_factor_of(s.over, 0)}, 2};
     const int64_t tolerance_bits = er_from_double(tolerance).exp;
     er_t sum = eri_undefined();
     ERI_KEEP_LOOP
-    for (int n = ERI_MAX_LIMBS / 9; n <= ERI_MAX_LIMBS && er_isnan(sum); n *= 3)
-        sum = eri_sum_with_limbs(s, &upper, &lower, sizes.exp + 1, tolerance_bits, n);
+    for (int i = 1; i <= 3 && er_isnan(sum); i++) {
+        const int n = ERI_MAX_LIMBS * i * i / 9;
+        if (terms <= ERI_MAX_LIMB_TERMS / n)
+            sum = eri_sum_with_limbs(s, &upper, &lower, sizes.exp + 1, tolerance_bits, n);
+    }
     return sum;
 }
 

@@ -2,16 +2,19 @@
 
    The terms well before that one are skipped. Wherever the terms matter, one in every ERI_SHORT is
    computed afresh from its logarithm, so the error does not grow with the length. Such a term is
-   called an anchor. The series must have x > 0, over = 1 and parameters that blocks take. */
+   called an anchor. Term 0 is added last, so that no block meets a tiny parameter alone.
+
+   The series must have over = 1, positive x and parameters, and terms that blocks can take. */
 #ifndef EXTRANGE_INTERNAL_SERIES_PEAK_SUM_H
 #define EXTRANGE_INTERNAL_SERIES_PEAK_SUM_H
 
 #include <extrange/internal/series/block_sum.h>
 
 /* The sum starts at term `first`, which it takes for 1 until it is `scaled` by an anchor. The terms
-   before that add up to less than 2^skipped. Blocks are added up to term `pause`. */
+   from 1 up to that add up to less than 2^skipped. Blocks are added up to term `pause`. */
 typedef struct {
     eri_dd log_x, origin;
+    er_t term_one;
     double first, pause;
     int64_t skipped;
     bool scaled;
@@ -31,6 +34,12 @@ ERI_SERIES_STEP eri_dd eri_log_gammas(eri_series s, double k)
     return s.has_b ? eri_dd_add(log, eri_log_abs_gamma(eri_dd_add_d(s.b, k))) : log;
 }
 
+ERI_SERIES_STEP eri_partial eri_from_term_one(const eri_peak *state)
+{
+    const eri_partial sum = {1, state->term_one.frac, state->term_one.frac, state->term_one.exp};
+    return sum;
+}
+
 /* Returns the partial sum to start from. */
 ERI_SERIES_STEP eri_partial eri_peak_start(eri_peak *state, eri_series s)
 {
@@ -45,10 +54,14 @@ ERI_SERIES_STEP eri_partial eri_peak_start(eri_peak *state, eri_series s)
 
     state->log_x = eri_log_positive(s.x);
     state->origin = eri_log_gammas(s, 0);
-    state->first = fmax(floor(peak - 10 * width), 0.0);
-    state->scaled = state->first == 0;
-    state->pause = state->scaled ? ERI_SHORT : state->first + ERI_BLOCK_TERMS * fmax(blocks, 1.0);
+    state->term_one = er_mul(er_mul(er_from_double(s.a.hi), er_from_double(s.b.hi)),
+                             er_div(er_from_double(s.x), er_from_double(s.c)));
+    state->first = fmax(floor(peak - 10 * width), 1.0);
+    state->scaled = state->first == 1;
+    state->pause = state->first + (state->scaled ? ERI_SHORT : ERI_BLOCK_TERMS * fmax(blocks, 1.0));
     state->skipped = 0;
+    if (state->scaled)
+        return eri_from_term_one(state);
     eri_partial sum = eri_first_term();
     sum.k = state->first;
     return sum;
@@ -65,9 +78,10 @@ ERI_SERIES_STEP void eri_peak_anchor(eri_peak *state, eri_series s, eri_partial 
         const er_t total = er_mul(eri_make(sum->sum, sum->exp), first);
         sum->sum = total.frac;
         sum->exp = total.exp;
-        /* Terms fall at most once before they rise: none that was skipped exceeds both 1 and the
-           first. */
-        state->skipped = (first.exp > 0 ? first.exp : 0) + er_from_double(state->first).exp + 2;
+        /* Terms fall at most once before they rise: none that was skipped exceeds both term 1 and
+           the first. */
+        const int64_t larger = first.exp > state->term_one.exp ? first.exp : state->term_one.exp;
+        state->skipped = larger + er_from_double(state->first).exp + 2;
         state->scaled = true;
     }
     sum->term = er_to_double(er_ldexp(term, -sum->exp));
@@ -80,18 +94,24 @@ ERI_SERIES_STEP bool eri_peak_check(eri_peak *state, eri_series s, eri_partial *
     const bool paused = sum->k == state->pause;
     if (!state->scaled || (paused && !eri_rest_fits(s, sum->k, sum->term, 0x1p-7)))
         eri_peak_anchor(state, s, sum);
-    if (!paused && (state->first == 0 || state->skipped <= sum->exp - 53))
+    if (!paused && (state->first == 1 || state->skipped <= sum->exp - 53)) {
+        const er_t total = er_add(eri_make(sum->sum, sum->exp), eri_series_one());
+        sum->sum = total.frac;
+        sum->exp = total.exp;
         return true;
+    }
     if (!paused) { /* what was skipped may matter after all */
-        *sum = eri_first_term();
-        state->first = 0;
+        *sum = eri_from_term_one(state);
+        state->first = 1;
     }
     state->pause = sum->k + ERI_SHORT;
     return false;
 }
 
-ERI_SERIES_STEP er_t eri_sum_around_peak(eri_series s, double tolerance)
+/* Within 1e-13 and the tolerance. `has_b` is a constant. */
+ERI_SERIES_STEP er_t eri_sum_around_peak(eri_series s, bool has_b, double tolerance)
 {
+    s.has_b = has_b;
     eri_peak state;
     eri_partial sum = eri_peak_start(&state, s);
     do {
@@ -100,6 +120,31 @@ ERI_SERIES_STEP er_t eri_sum_around_peak(eri_series s, double tolerance)
             continue;
     } while (!eri_peak_check(&state, s, &sum));
     return eri_make(sum.sum, sum.exp);
+}
+
+/* Whether blocks can take all the terms that matter of 1F1(a; c; x). Those are within a few widths
+   of a peak that lies below x + sqrt(a x). With a larger a, an anchor's logarithms would cancel. */
+ERI_SERIES_STEP bool eri_kummer_has_peak(double a, double c, double x)
+{
+    return a > 0 && a <= 0x1p40 && c > 0 && c <= 0x1p32 && x > 0 && x <= 0x1p28 && a * x <= 0x1p55;
+}
+
+ERI_SERIES_RARE er_t eri_kummer_around_peak(eri_dd a, double c, double x, double tolerance)
+{
+    return eri_sum_around_peak(eri_kummer_series(a, c, x), false, tolerance);
+}
+
+/* The same for 2F1, whose peak lies below (a + b) / (1 - x), and whether those terms are few
+ * enough. */
+ERI_SERIES_STEP bool eri_gauss_has_peak(double a, double b, double c, double x)
+{
+    return a > 0 && b > 0 && c > 0 && c <= 0x1p28 && x > 0 && a + b <= 0x1p28 * (1 - x) &&
+           20 * sqrt(a + b) + 40 <= ERI_MAX_TERMS * (1 - x);
+}
+
+ERI_SERIES_RARE er_t eri_gauss_around_peak(double a, double b, double c, double x, double tolerance)
+{
+    return eri_sum_around_peak(eri_gauss_series(a, b, c, x), true, tolerance);
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef EXTRANGE_INTERNAL_SERIES_SCALED_DD_H
 #define EXTRANGE_INTERNAL_SERIES_SCALED_DD_H
 
-#include <extrange/internal/dd.h>
+#include <extrange/internal/series/terms.h>
 
 /* frac * 2^exp. In the same scale, `size` is what it would be had nothing ever cancelled, so
    rounding errors are relative to that. The size lies within 2^-128 and 2^128, and the exponent is
@@ -33,6 +33,13 @@ ER_INLINE eri_scaled eri_scaled_of(eri_dd x)
     return eri_scaled_make(x, fabs(x.hi), 0);
 }
 
+/* x * 2^twos, for x near 1 in size. */
+ER_INLINE eri_scaled eri_scaled_shift(eri_dd x, int64_t twos)
+{
+    const eri_dd frac = eri_dd_scale(x, eri_pow2(twos % 256));
+    return eri_scaled_make(frac, fabs(frac.hi), twos - twos % 256);
+}
+
 /* a + k, which must not be zero. */
 ER_INLINE eri_scaled eri_scaled_shifted(eri_dd a, double k)
 {
@@ -50,13 +57,13 @@ ER_INLINE eri_scaled eri_scaled_neg(eri_scaled x)
     return x;
 }
 
-ER_INLINE eri_scaled eri_scaled_mul(eri_scaled x, eri_scaled y)
+ERI_SERIES_SHARED eri_scaled eri_scaled_mul(eri_scaled x, eri_scaled y)
 {
     return eri_scaled_make(eri_dd_mul(x.frac, y.frac), x.size * y.size, x.exp + y.exp);
 }
 
 /* For y in which nothing has cancelled. */
-ER_INLINE eri_scaled eri_scaled_div(eri_scaled x, eri_scaled y)
+ERI_SERIES_SHARED eri_scaled eri_scaled_div(eri_scaled x, eri_scaled y)
 {
     return eri_scaled_make(eri_dd_div(x.frac, y.frac), x.size / y.size, x.exp - y.exp);
 }
@@ -67,7 +74,7 @@ ER_INLINE double eri_scaled_shrink(int64_t n)
     return eri_pow2(n > 0 ? 0 : n < -512 ? -512 : n);
 }
 
-ER_INLINE eri_scaled eri_scaled_add(eri_scaled x, eri_scaled y)
+ERI_SERIES_SHARED eri_scaled eri_scaled_add(eri_scaled x, eri_scaled y)
 {
     const double for_x = eri_scaled_shrink(x.exp - y.exp), for_y = eri_scaled_shrink(y.exp - x.exp);
     return eri_scaled_make(eri_dd_add(eri_dd_scale(x.frac, for_x), eri_dd_scale(y.frac, for_y)),
@@ -80,14 +87,26 @@ ER_INLINE double eri_scaled_share(eri_scaled term, eri_scaled sum)
     return term.size * eri_scaled_shrink(term.exp - sum.exp);
 }
 
-ER_INLINE er_t eri_scaled_value(eri_scaled x)
+ERI_SERIES_SHARED er_t eri_scaled_value(eri_scaled x)
 {
     return eri_normalize(x.frac.hi, x.exp);
 }
 
-ER_INLINE er_t eri_scaled_size(eri_scaled x)
+ERI_SERIES_SHARED er_t eri_scaled_size(eri_scaled x)
 {
     return eri_normalize(x.size, x.exp);
+}
+
+/* A value, and a bound on its relative error. That is NaN or infinite if the value is unknown. */
+typedef struct {
+    eri_scaled value;
+    double error;
+} eri_estimate;
+
+ER_INLINE eri_estimate eri_no_estimate(void)
+{
+    const eri_estimate none = {eri_scaled_zero(), HUGE_VAL};
+    return none;
 }
 
 #endif

@@ -12,7 +12,15 @@
 #elif defined(__CUDACC__)
 #define ERI_SERIES_RARE ER_INLINE
 #else
-#define ERI_SERIES_RARE static __attribute__((noinline, unused))
+#define ERI_SERIES_RARE static __attribute__((noinline, flatten, unused))
+#endif
+
+/* A step that many rare methods share: inline on the host, where it matters, and compiled once in a
+   kernel. */
+#ifdef __CUDA_ARCH__
+#define ERI_SERIES_SHARED ERI_SERIES_RARE
+#else
+#define ERI_SERIES_SHARED ER_INLINE
 #endif
 
 /* The most terms spent on one result, over all the series tried for it. */
@@ -41,6 +49,23 @@ ER_INLINE eri_series eri_gauss_series(double a, double b, double c, double x)
     return s;
 }
 
+/* These are one instruction, where fmin and fmax may be calls. A NaN in x gives y. */
+ER_INLINE double eri_smaller(double x, double y)
+{
+    return x < y ? x : y;
+}
+
+ER_INLINE double eri_larger(double x, double y)
+{
+    return x > y ? x : y;
+}
+
+/* The value, or NaN unless `error`, which is absolute, is within ERI_TRUSTED of it. */
+ERI_SERIES_SHARED er_t eri_if_trusted(er_t value, er_t error)
+{
+    return er_lt(error, er_ldexp(er_abs(value), -ERI_TRUSTED_BITS)) ? value : eri_undefined();
+}
+
 /* The k at which a + k is 0, or infinity. */
 ER_INLINE double eri_vanishes_at(eri_dd a)
 {
@@ -50,7 +75,7 @@ ER_INLINE double eri_vanishes_at(eri_dd a)
 /* The degree of a series that is a polynomial, or infinity. */
 ER_INLINE double eri_degree(eri_series s)
 {
-    return fmin(eri_vanishes_at(s.a), eri_vanishes_at(s.b));
+    return eri_smaller(eri_vanishes_at(s.a), eri_vanishes_at(s.b));
 }
 
 /* Whether z is 0 or a negative integer. */
@@ -61,14 +86,14 @@ ER_INLINE bool eri_is_pole(eri_dd z)
 
 /* A bound on |term j + 1 / term j| for every j >= k, by the rule of eri_add_block. There is none
    until the denominator has passed zero, and an overflow only loosens it. */
-ER_INLINE double eri_ratio_bound(eri_series s, double k)
+ERI_SERIES_SHARED double eri_ratio_bound(eri_series s, double k)
 {
     const double a = fabs(s.a.hi + k + s.a.lo), b = s.has_b ? fabs(s.b.hi + k + s.b.lo) : 1;
     const double c = s.c + k, next = k + 1;
     if (c <= 0)
         return HUGE_VAL;
     const double by_value = a / next * (b / c), by_slope = (s.has_b ? a + b : 1) / (c + next);
-    return fabs(s.x / s.over.hi) * fmax(fmax(by_value, by_slope), s.has_b ? 1.0 : 0.0);
+    return fabs(s.x / s.over.hi) * eri_larger(eri_larger(by_value, by_slope), s.has_b ? 1 : 0);
 }
 
 /* 1 if term * (r + r^2 + ...) < allowed, for r = p / q, else 0. A sign bit vectorises on processors
@@ -87,9 +112,21 @@ ER_INLINE bool eri_rest_fits(eri_series s, double k, double size, double allowed
     return ratio < 1 && size * ratio <= allowed * (1 - ratio);
 }
 
-ERI_SERIES_RARE eri_dd eri_log_positive(double x)
+/* ln x within 2^-102, for positive finite x. */
+ERI_SERIES_RARE eri_dd eri_log_rarely(er_t x)
 {
-    return eri_log_wide(er_from_double(x), HUGE_VAL);
+    return eri_log_wide(x, HUGE_VAL);
+}
+
+ER_INLINE eri_dd eri_log_positive(double x)
+{
+    return eri_log_rarely(er_from_double(x));
+}
+
+/* ln(1 + x) within 2^-102, for finite x > -1. */
+ERI_SERIES_RARE eri_dd eri_log1p_rarely(eri_dd x)
+{
+    return eri_dd_log1p(x, HUGE_VAL);
 }
 
 /* ln |Gamma(z)|, away from the poles. Its absolute error is 2^-50 plus 2^-101 of its size. */
@@ -101,7 +138,7 @@ ERI_SERIES_RARE eri_dd eri_log_abs_gamma(eri_dd z)
 }
 
 /* Whether Gamma(z) < 0, away from the poles. */
-ER_INLINE bool eri_gamma_is_negative(eri_dd z)
+ERI_SERIES_SHARED bool eri_gamma_is_negative(eri_dd z)
 {
     return z.hi < 0 && eri_is_odd(floor(z.hi)) != (eri_is_integer(z.hi) && eri_is_odd(floor(z.lo)));
 }
@@ -120,6 +157,18 @@ ER_INLINE er_t eri_sum_times_exp(er_t sum, eri_dd x)
 ERI_SERIES_RARE er_t eri_times_exp_rarely(er_t sum, eri_dd x)
 {
     return eri_sum_times_exp(sum, x);
+}
+
+/* The series times e^log, negated if `negative`. */
+typedef struct {
+    eri_series series;
+    eri_dd log;
+    bool negative;
+} eri_form;
+
+ER_INLINE er_t eri_form_value(eri_form form, er_t sum)
+{
+    return eri_times_exp_rarely(form.negative && !er_iszero(sum) ? er_neg(sum) : sum, form.log);
 }
 
 #endif
