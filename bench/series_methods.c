@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REPEATS = 21, CALLS = 64 };
+enum { REPEATS = 21, CALLS = 16 };
 
 /* 2F1(a, b; c; x) if `gauss`, else 1F1(a; c; x). */
 static const struct call {
@@ -18,9 +18,13 @@ static const struct call {
     {"2F1(1, 1; 2; -1e6), the series in 1 / (1 - x)", true, 1, 1, 2, -1e6},
     {"2F1(0.5, 0.5; 1; 0.999999), the series in 1 - x", true, 0.5, 0.5, 1, 0.999999},
     {"1F1(5e4; 100; 1e6), around the largest term", false, 5e4, 0, 100, 1e6},
-    {"1F1(-5.5; 2; 10), in double-double", false, -5.5, 0, 2, 10},
-    {"1F1(-1000; 1; 100), by recurrence", false, -1000, 0, 1, 100},
-    {"1F1(-999.5; 1; 1000), with thousands of bits", false, -999.5, 0, 1, 1000},
+    {"1F1(-5.5; 2; 10), a series of any signs", false, -5.5, 0, 2, 10},
+    {"1F1(-60.5; 20; 50), the recurrence in b", false, -60.5, 0, 20, 50},
+    {"1F1(-999999.5; 1; 2e4), the same at its longest", false, -999999.5, 0, 1, 2e4},
+    {"1F1(3e4; -9999.5; 300), an integral", false, 3e4, 0, -9999.5, 300},
+    {"2F1(1e6, 1; 11.5; 0.9999), an integral", true, 1e6, 1, 11.5, 0.9999},
+    {"2F1(-1000.5, 1001.5; 1; 0.3), the recurrence in degree", true, -1000.5, 1001.5, 1, 0.3},
+    {"2F1(-60.5, -80.5; 0.5; -3), with many words", true, -60.5, -80.5, 0.5, -3},
 };
 enum { COUNT = sizeof calls / sizeof *calls };
 
@@ -49,7 +53,7 @@ int main(void)
     const double first = bench_median(samples[0], REPEATS);
     for (int i = 0; i < COUNT; i++) {
         const double seconds = bench_median(samples[i], REPEATS);
-        printf("  %-50s %9.3f us %8.1f\n", calls[i].name, seconds * 1e6, seconds / first);
+        printf("  %-56s %9.3f us %8.1f\n", calls[i].name, seconds * 1e6, seconds / first);
     }
     return 0;
 }
