@@ -1,7 +1,7 @@
 AC_PREREQ([2.69])
-AC_INIT([cuonce], [0.2.0])
-# libtool's CURRENT:REVISION:AGE, for both libraries. Releases only add, so the sonames end in 0.
-AC_SUBST([VERSION_INFO], [1:0:1])
+AC_INIT([cuonce], [0.3.0])
+# libtool's CURRENT:REVISION:AGE, for both libraries.
+AC_SUBST([VERSION_INFO], [1:0:0])
 AC_CONFIG_SRCDIR([include/cuonce/status.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

@@ -36,18 +36,24 @@
 #define CUONCE_FILL_FIELDS_(id, fill, release, arg) fill, release, arg
 #define CUONCE_WRAP_INIT_(id, init, arg) _Static_assert(CUONCE_HAS_RESULT_(init), CUONCE_BAD_INIT_)
 #define CUONCE_INIT_FIELDS_(id, init, arg) init, arg
+#define CUONCE_FILL_IS_EARLY_(id) 0
+#define CUONCE_INIT_IS_EARLY_ 0
+#define CUONCE_REACH_(id, record) _Static_assert(1, "")
+
+/* Nothing can stand before this, and the compiler quotes it. */
+#define CUONCE_NOT_INLINE_ _Static_assert(1, "remove inline, and define the group in one file")
 
 #define CUONCE_NAME_(name) static __attribute__((unused)) name##_cuonce_type name##_cuonce_zeros
 #define CUONCE_RECORD_(name) _Generic(CUONCE_DECLARED_(name), default: &name##_cuonce)
 #define CUONCE_SIZE_(name) sizeof(name##_cuonce_type)
 
 /* The union keeps the qualifier on an array's elements, which a cast before C23 cannot. */
-#define CUONCE_VALUE_(name)                                                               \
-    (_Generic(CUONCE_DECLARED_(name),                                                     \
-         default: (const union { name##_cuonce_type cuonce_value; } *)cuonce_value_sized( \
-                  &name##_cuonce, &name##_cuonce_zeros, sizeof(name##_cuonce_type),       \
-                  CUONCE_CALLER))                                                         \
-         ->cuonce_value)
+#define CUONCE_VALUE_(name)                                                            \
+    (_Generic(CUONCE_DECLARED_(name),                                                  \
+         default: (const union { name##_cuonce_type cuonce_in_place; } *)cuonce_value( \
+                  &name##_cuonce, &name##_cuonce_zeros, sizeof(name##_cuonce_type),    \
+                  CUONCE_CALLER))                                                      \
+         ->cuonce_in_place)
 
 /* Naming the member of the first struct gives the warning. */
 struct cuonce_other_numbers_ {
@@ -70,10 +76,18 @@ struct cuonce_same_numbers_ {
                                               (id##0 *)0)) id##1;                   \
     enum { id = CUONCE_NUMBER_(id##1) }
 
+/* The class of a pointer, and so of an array, is 5. Those of structs and unions are 12 and 13. */
+#define CUONCE_IS_POINTER_(type) \
+    (__builtin_classify_type(*(type *)0) == 5 && !CUONCE_IS_ARRAY_(type))
+#define CUONCE_IS_OBJECT_(type) \
+    (__builtin_classify_type(*(type *)0) >= 12 || CUONCE_IS_ARRAY_(type))
+
 #define CUONCE_SIZED_(name, pointer)                                                              \
     (__extension__({                                                                              \
-         _Static_assert(sizeof *(pointer) == sizeof(name##_cuonce_type),                          \
-                        "cuonce: the value has the wrong size");                                  \
+         _Static_assert(!CUONCE_IS_POINTER_(__typeof__(*(pointer))) ||                            \
+                            !CUONCE_IS_OBJECT_(name##_cuonce_type),                               \
+                        CUONCE_POINTER_GIVEN_);                                                   \
+         _Static_assert(sizeof *(pointer) == sizeof(name##_cuonce_type), CUONCE_WRONG_SIZE_);     \
          CUONCE_NUMBER_IN_(cuonce_a, __typeof__(*(pointer)));                                     \
          CUONCE_NUMBER_IN_(cuonce_b, name##_cuonce_type);                                         \
          (void)sizeof __builtin_choose_expr(cuonce_a * cuonce_b != 0 && cuonce_a - cuonce_b != 0, \

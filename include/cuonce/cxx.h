@@ -70,6 +70,19 @@ template <class T, class U>
 constexpr bool other_numbers =
     number_in<T> != 0 && number_in<U> != 0 && number_in<T> != number_in<U>;
 
+template <class Wanted, class T>
+constexpr bool pointer_for_object =
+    std::is_pointer_v<T> &&
+    (std::is_array_v<Wanted> || std::is_class_v<Wanted> || std::is_union_v<Wanted>);
+
+constexpr unsigned hash(const char *text_)
+{
+    unsigned sum_ = 0;
+    for (; *text_; text_++)
+        sum_ = (sum_ * 31 + static_cast<unsigned char>(*text_)) % 0x1fffff7;
+    return sum_;
+}
+
 /* An init's argument may have any type. */
 struct any_argument {
     template <class T> operator T() const;
@@ -108,7 +121,25 @@ template <class F, class = if_not<F, cuonce_release_fn>> auto call_release(F, vo
 
 inline int call_fill(cuonce_fill_fn *fill, void *value, size_t size, void *arg)
 {
-    return fill ? fill(value, size, arg) : 0;
+    return fill ? fill(value, size, arg)
+                : cuonce_fail(CUONCE_MISUSE, "the fill is a pointer that has not been set; for no "
+                                             "fill, write nullptr in its place");
+}
+
+constexpr bool is_null(cuonce_fill_fn *fill)
+{
+    return !fill;
+}
+template <class F, class = if_not<F, cuonce_fill_fn>> constexpr bool is_null(F)
+{
+    return false;
+}
+
+/* Run by a static object on the line of an init or a fill. */
+inline bool reach(uint8_t *early) noexcept // NOLINT(readability-non-const-parameter)
+{
+    __atomic_store_n(early, 0, __ATOMIC_RELEASE);
+    return true;
 }
 
 inline void call_release(cuonce_release_fn *release, void *value, int alive, void *arg)
@@ -127,7 +158,7 @@ template <class Named> const typename Named::type &value(const cuonce_binary *ca
     using type_ = typename Named::type;
     alignas(type_) static unsigned char zeros_[sizeof(type_)];
     return *static_cast<const type_ *>(
-        cuonce_value_sized(Named::record(), zeros_, sizeof zeros_, caller_));
+        cuonce_value(Named::record(), zeros_, sizeof zeros_, caller_));
 }
 
 #if defined(__clang__) && defined(__CUDA__)
@@ -143,7 +174,8 @@ __attribute__((device)) const typename Named::type &value(const cuonce_binary *)
 template <class Wanted, class T, std::enable_if_t<!other_numbers<Wanted, T>, int> = 0>
 T *sized(T *pointer_)
 {
-    static_assert(sizeof(T) == sizeof(Wanted), "cuonce: the value has the wrong size");
+    static_assert(!pointer_for_object<Wanted, T>, CUONCE_POINTER_GIVEN_);
+    static_assert(sizeof(T) == sizeof(Wanted), CUONCE_WRONG_SIZE_);
     static_assert(copies_as_bytes<T>, "cuonce: the value cannot be copied as bytes");
     return pointer_;
 }
@@ -197,18 +229,21 @@ template <class Wanted, class T, std::enable_if_t<other_numbers<Wanted, T>, int>
 
 /* A record with one field that is not constant would be initialised late, over its links. So the
    user's expressions go in functions. */
-#define CUONCE_WRAP_FILL_(id, fill, release, arg)                                        \
-    static int CUONCE_JOIN_(id, _fill)(void *cuonce_value, size_t cuonce_size, void *)   \
-    {                                                                                    \
-        return ::cuonce_detail::call_fill(fill, cuonce_value, cuonce_size, arg);         \
-    }                                                                                    \
-    static void CUONCE_JOIN_(id, _release)(void *cuonce_value, int cuonce_alive, void *) \
-    {                                                                                    \
-        ::cuonce_detail::call_release(release, cuonce_value, cuonce_alive, arg);         \
-    }                                                                                    \
-    static_assert(true)
-#define CUONCE_FILL_FIELDS_(id, fill, release, arg) \
-    CUONCE_JOIN_(id, _fill), CUONCE_JOIN_(id, _release), nullptr
+#define CUONCE_WRAP_FILL_(id, fill, release, arg)                                              \
+    static int CUONCE_JOIN_(id, _fill)(void *cuonce_bytes, size_t cuonce_size, void *)         \
+    {                                                                                          \
+        return ::cuonce_detail::call_fill(fill, cuonce_bytes, cuonce_size, arg);               \
+    }                                                                                          \
+    static void CUONCE_JOIN_(id, _release)(void *cuonce_bytes, int cuonce_alive, void *)       \
+    {                                                                                          \
+        ::cuonce_detail::call_release(release, cuonce_bytes, cuonce_alive, arg);               \
+    }                                                                                          \
+    static constexpr bool CUONCE_JOIN_(id, _has_fill) =                                        \
+        __builtin_constant_p(::cuonce_detail::is_null(fill)) ? !::cuonce_detail::is_null(fill) \
+                                                             : true
+#define CUONCE_FILL_FIELDS_(id, fill, release, arg)                                              \
+    CUONCE_JOIN_(id, _has_fill) ? CUONCE_JOIN_(id, _fill) : nullptr, CUONCE_JOIN_(id, _release), \
+        nullptr
 #define CUONCE_WRAP_INIT_(id, init, arg)            \
     static int CUONCE_JOIN_(id, _init)(void *)      \
     {                                               \
@@ -216,6 +251,17 @@ template <class Wanted, class T, std::enable_if_t<other_numbers<Wanted, T>, int>
     }                                               \
     static_assert(true)
 #define CUONCE_INIT_FIELDS_(id, init, arg) CUONCE_JOIN_(id, _init), nullptr
+
+/* A function may read the variables above it, so it must not run before they are initialised. */
+#define CUONCE_FILL_IS_EARLY_(id) CUONCE_JOIN_(id, _has_fill)
+#define CUONCE_INIT_IS_EARLY_ 1
+#define CUONCE_REACH_(id, record)                                   \
+    [[maybe_unused]] static const bool CUONCE_JOIN_(id, _reached) = \
+        ::cuonce_detail::reach(&(record).early)
+
+/* A typedef cannot be inline, and the compiler names it. */
+#define CUONCE_NOT_INLINE_ \
+    typedef char cuonce_remove_inline_and_define_the_group_in_one_file __attribute__((unused))
 
 #define CUONCE_NAMED_(name) ::cuonce_detail::named<&name, decltype(name)>
 #define CUONCE_RECORD_(name) (CUONCE_NAMED_(name)::record())

@@ -4,12 +4,23 @@
 
 extern "C++" {
 
+/* The linker keeps one file's std::optional<cuonce_guard>::emplace for all. So files whose scopes
+   mean different things must have different types. */
+#if defined(CUONCE_COVERS_ONE_FILE_)
+namespace
+#elif defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+inline namespace cuonce_per_thread_stream
+#else
+inline namespace cuonce_legacy_stream
+#endif
+{
+
 /* cuonce_guard guard(&group, stream);
    cuonce_guard guard(&group, stream, cuonce_guard::exclusive);
    cuonce_guard guard(&group, stream, {CUONCE_WITH(gain, &value, sizeof value)});
 
-   It throws nothing: check status(). The constructors are always inlined, because the binary and
-   the default stream are those of the calling file. */
+   It throws nothing: check status(). The stream must outlive it. The constructors are always
+   inlined, because the binary is that of the calling file. */
 class cuonce_guard
 {
 public:
@@ -63,6 +74,7 @@ private:
     cuonce_status status_;
     bool open_ = status_ == CUONCE_OK;
 };
+} // namespace
 }
 
 #endif

@@ -15,6 +15,10 @@
 #define CUONCE_BAD_FILL_ "cuonce: write the fill as int fill(void *value, size_t size, void *arg)"
 #define CUONCE_BAD_RELEASE_ \
     "cuonce: write the release as void release(void *value, int context_alive, void *arg)"
+#define CUONCE_WRONG_SIZE_ \
+    "cuonce: the value has the wrong size; CUONCE_WRITE takes a pointer and a number of bytes"
+#define CUONCE_POINTER_GIVEN_ \
+    "cuonce: this would copy a pointer, not what it points to; CUONCE_WRITE takes a pointer"
 #define CUONCE_OTHER_NUMBERS_ \
     "cuonce: bytes are copied and not converted, so give the value the constant's number type"
 
@@ -61,47 +65,58 @@
 #define CUONCE_DECLARED_(name) sizeof(name##_needs_CUONCE_DECLARE_first)
 
 /* A definition is hidden unless a _PUBLIC declaration came first, which the pragma yields to. */
-#define CUONCE_GROUP_(id, group, scoped)                                              \
-    _Pragma("GCC visibility push(hidden)")                                            \
-    cuonce_group group = {CUONCE_RECORD_VERSION, scoped, #group, &cuonce_this_binary, \
-                          CUONCE_ZERO_};                                              \
-    _Pragma("GCC visibility pop")                                                     \
-    CUONCE_AT_FILE_SCOPE_;                                                            \
-    CUONCE_AT_LOAD_(id, cuonce_link_group(&(group)))
+#define CUONCE_GROUP_(id, group, kind)                                      \
+    _Pragma("GCC visibility push(hidden)")                                  \
+    cuonce_group group = {kind, #group, &cuonce_this_binary, CUONCE_ZERO_}; \
+    _Pragma("GCC visibility pop")                                           \
+    CUONCE_AT_FILE_SCOPE_;                                                  \
+    CUONCE_AT_LOAD_(id, cuonce_record_group(&(group)))
 
 /* The last arguments are the record's source, fill, release and arg. */
-#define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, ...)     \
-    static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                 \
-        __attribute__((aligned(__alignof__(type)), aligned(8)));                \
-    linkage cuonce_constant record = {                                          \
-        CUONCE_RECORD_VERSION,    kind,        name,         __FILE__,          \
-        &cuonce_this_binary,      &(group),    sizeof(type), __alignof__(type), \
-        CUONCE_JOIN_(id, _value), __VA_ARGS__, CUONCE_ZERO_};                   \
-    CUONCE_AT_LOAD_(id, cuonce_link_constant(&(record)))
+#define CUONCE_CONSTANT_(id, linkage, record, type, group, name, kind, bound, early, ...) \
+    static unsigned char CUONCE_JOIN_(id, _value)[sizeof(type)]                           \
+        __attribute__((aligned(__alignof__(type)), aligned(8)));                          \
+    linkage cuonce_constant record = {kind,                                               \
+                                      bound,                                              \
+                                      early,                                              \
+                                      name,                                               \
+                                      __FILE__,                                           \
+                                      &cuonce_this_binary,                                \
+                                      &(group),                                           \
+                                      sizeof(type),                                       \
+                                      __alignof__(type),                                  \
+                                      CUONCE_JOIN_(id, _value),                           \
+                                      __VA_ARGS__,                                        \
+                                      CUONCE_ZERO_}
 
-#define CUONCE_DEFINE_(id, group, name, ...)                                                   \
-    CUONCE_ASSERT_(CUONCE_DECLARED_(name) == 1, "");                                           \
-    CUONCE_AT_FILE_SCOPE_;                                                                     \
-    CUONCE_INITIAL_(name##_cuonce_type, CUONCE_JOIN_(id, _initial), __VA_ARGS__);              \
-    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, CUONCE_KIND_FIXED, \
-                     &CUONCE_JOIN_(id, _initial), CUONCE_NULL_, CUONCE_NULL_, CUONCE_NULL_)
+#define CUONCE_DEFINE_(id, group, name, ...)                                                      \
+    CUONCE_ASSERT_(CUONCE_DECLARED_(name) == 1, "");                                              \
+    CUONCE_AT_FILE_SCOPE_;                                                                        \
+    CUONCE_INITIAL_(name##_cuonce_type, CUONCE_JOIN_(id, _initial), __VA_ARGS__);                 \
+    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, CUONCE_KIND_FIXED, 0, \
+                     0, &CUONCE_JOIN_(id, _initial), CUONCE_NULL_, CUONCE_NULL_, CUONCE_NULL_);   \
+    CUONCE_AT_LOAD_(id, cuonce_record_constant(&name##_cuonce))
 
-#define CUONCE_FILLED_(id, group, name, kind, fill, release, arg)                               \
-    CUONCE_ASSERT_(CUONCE_DECLARED_(name) == 1, "");                                            \
-    CUONCE_AT_FILE_SCOPE_;                                                                      \
-    CUONCE_WRAP_FILL_(id, fill, release, arg);                                                  \
-    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, kind, CUONCE_NULL_, \
-                     CUONCE_FILL_FIELDS_(id, fill, release, arg))
+#define CUONCE_FILLED_(id, group, name, kind, fill, release, arg)                    \
+    CUONCE_ASSERT_(CUONCE_DECLARED_(name) == 1, "");                                 \
+    CUONCE_AT_FILE_SCOPE_;                                                           \
+    CUONCE_WRAP_FILL_(id, fill, release, arg);                                       \
+    CUONCE_CONSTANT_(id, , name##_cuonce, name##_cuonce_type, group, #name, kind, 0, \
+                     CUONCE_FILL_IS_EARLY_(id), CUONCE_NULL_,                        \
+                     CUONCE_FILL_FIELDS_(id, fill, release, arg));                   \
+    CUONCE_REACH_(id, name##_cuonce);                                                \
+    CUONCE_AT_LOAD_(id, cuonce_record_constant(&name##_cuonce))
 
 /* The position keeps a file's inits in source order, which -flto does not do for constructors. */
-#define CUONCE_INIT_(id, group, init, arg)                                        \
-    CUONCE_AT_FILE_SCOPE_;                                                        \
-    CUONCE_WRAP_INIT_(id, init, arg);                                             \
-    static cuonce_init id = {                                                     \
-        CUONCE_RECORD_VERSION, #init,         __FILE__,                           \
-        &cuonce_this_binary,   &(group),      CUONCE_INIT_FIELDS_(id, init, arg), \
-        CUONCE_ZERO_,          __BASE_FILE__, __COUNTER__};                       \
-    CUONCE_AT_LOAD_(id, cuonce_link_init(&(id)))
+#define CUONCE_INIT_(id, group, init, arg)                                      \
+    CUONCE_AT_FILE_SCOPE_;                                                      \
+    CUONCE_WRAP_INIT_(id, init, arg);                                           \
+    static cuonce_init id = {                                                   \
+        CUONCE_INIT_IS_EARLY_, #init,       __FILE__,                           \
+        &cuonce_this_binary,   &(group),    CUONCE_INIT_FIELDS_(id, init, arg), \
+        __BASE_FILE__,         __COUNTER__, CUONCE_ZERO_};                      \
+    CUONCE_REACH_(id, id);                                                      \
+    CUONCE_AT_LOAD_(id, cuonce_record_init(&(id)))
 
 #define CUONCE_DECLARE_(how, type, name)                                    \
     typedef CUONCE_TYPE_(type) name##_cuonce_type;                          \
@@ -109,22 +124,20 @@
     CUONCE_EXTERN_(how, cuonce_constant name##_cuonce);                     \
     CUONCE_NAME_(name)
 
-/* One record for each program or shared object, whichever of its files the linker takes it from. */
+/* One record for each program or shared object, whichever of its files the linker takes it from.
+   With no priority, the destructor runs at dlclose while CUDA still knows the binary's modules. */
+#define CUONCE_BINARY_                                                     \
+    __attribute__((constructor(102))) static void cuonce_file_loads_(void) \
+    {                                                                      \
+        cuonce_link_binary_1(&cuonce_this_binary);                         \
+    }                                                                      \
+    __attribute__((destructor)) static void cuonce_file_unloads_(void)     \
+    {                                                                      \
+        cuonce_unlink_binary(&cuonce_this_binary);                         \
+    }                                                                      \
+    cuonce_binary cuonce_this_binary = {0, 0, CUONCE_ZERO_}
 #ifndef CUONCE_LIBRARY_SOURCE_
-cuonce_binary cuonce_this_binary = {CUONCE_RECORD_VERSION, CUONCE_ZERO_};
-
-__attribute__((constructor(102))) static void cuonce_file_loads_(void)
-{
-    cuonce_this_binary.own.files++;
-    __atomic_store_n(&cuonce_this_binary.own.linked, 1, __ATOMIC_RELEASE);
-}
-
-/* With no priority, it runs at dlclose while CUDA still knows the binary's modules. */
-__attribute__((destructor)) static void cuonce_file_unloads_(void)
-{
-    if (--cuonce_this_binary.own.files == 0 && cuonce_this_binary.own.unlink)
-        cuonce_this_binary.own.unlink(&cuonce_this_binary);
-}
+CUONCE_BINARY_;
 #endif
 
 #ifdef __CUDACC__
@@ -132,12 +145,14 @@ __attribute__((destructor)) static void cuonce_file_unloads_(void)
 #else
 #define CUONCE_BIND_(...) CUONCE_ASSERT_(0, "CUONCE_BIND belongs in a .cu file")
 #define CUONCE_MIRROR_(...) CUONCE_ASSERT_(0, "CUONCE_MIRROR belongs in a .cu file")
+#define CUONCE_PER_THREAD_(...) CUONCE_ASSERT_(0, "CUONCE_PER_THREAD belongs in a .cu file")
 #endif
 
 /* With -rdc a binary's files are one module, so there is nothing to save. */
 #if defined(CUONCE_PER_FILE) && defined(__CUDACC__) && !defined(__CUDACC_RDC__) && \
     !defined(__CLANG_RDC__)
 #define CUONCE_FILE_ (&cuonce_this_file_)
+#define CUONCE_COVERS_ONE_FILE_
 #else
 #define CUONCE_FILE_ CUONCE_NULL_
 #endif

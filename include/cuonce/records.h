@@ -1,8 +1,9 @@
 /* The binary interface: the records that the macros lay down in a consumer's memory, and the
-   functions behind the calls of <cuonce.h>. Consumers do not touch the fields.
+   functions behind the calls of <cuonce.h>. Consumers do not touch the fields. A record's `own`
+   words start as zeros and belong to the library.
 
-   A record keeps its size and its fields from one version to the next. Its `own` words start as
-   zeros and belong to the library. The library accepts its own version and older ones. */
+   Any change here needs a new soname, and a new number in the name cuonce_link_binary_1. Every file
+   that includes <cuonce.h> refers to that, so an object built with other headers fails to link. */
 #ifndef CUONCE_RECORDS_H
 #define CUONCE_RECORDS_H
 
@@ -18,37 +19,33 @@ extern "C" {
 #define CUONCE_EXPORT_ CUONCE_API
 #endif
 
-#define CUONCE_RECORD_VERSION 2
-
 typedef int cuonce_fill_fn(void *value, size_t size, void *arg);
 typedef int cuonce_init_fn(void *arg);
 typedef int cuonce_create_fn(void **object, void *arg);
 typedef void cuonce_release_fn(void *value, int context_alive, void *arg);
 
-/* A program or shared object. Its constructors and destructors use the four named words. */
+/* A program or shared object. */
 struct cuonce_binary {
-    uint32_t version;
-    struct {
-        uint32_t linked;       /* all its records have been linked */
-        uint32_t files;        /* files whose destructor has yet to run */
-        uint32_t unregistered; /* .cu files that CUDA may not know yet */
-        uint32_t first_words[3];
-        void (*unlink)(struct cuonce_binary *binary);
-        uint64_t last_words[6];
-    } own;
+    uint32_t unreached; /* .cu files whose static objects have not begun; atomic */
+    uint32_t watching;  /* the process has copies, so launches must be looked at; atomic */
+    uint64_t own[11];
 };
 
+enum { CUONCE_GROUP_PLAIN, CUONCE_GROUP_SCOPED, CUONCE_GROUP_PER_THREAD };
+
 typedef struct cuonce_group {
-    uint32_t version, scoped;
+    uint32_t kind;
     const char *name;
     cuonce_binary *binary;
-    uint64_t own[33];
+    uint64_t own[12];
 } cuonce_group;
 
-enum { CUONCE_KIND_FIXED, CUONCE_KIND_LAZY, CUONCE_KIND_PER_CONTEXT };
+enum { CUONCE_KIND_FIXED, CUONCE_KIND_LAZY, CUONCE_KIND_MIRROR, CUONCE_KIND_PER_CONTEXT };
 
 typedef struct cuonce_constant {
-    uint32_t version, kind;
+    uint8_t kind;
+    uint8_t bound; /* to a variable of the user's, which may have an initialiser */
+    uint8_t early; /* C++ has not initialised what stands above its fill yet; atomic */
     const char *name, *file;
     cuonce_binary *binary;
     cuonce_group *group;
@@ -58,66 +55,55 @@ typedef struct cuonce_constant {
     cuonce_fill_fn *fill;
     cuonce_release_fn *release;
     void *arg;
-    uint64_t own[10];
+    uint64_t own[15];
 } cuonce_constant;
 
-/* A .cu file. Only its own CUDA runtime knows its symbols, so it brings the lookup along. */
+/* What CUDA loads as one module: a .cu file, or all the -rdc files of a binary. Only its own CUDA
+   runtime knows its symbols, so it brings the lookup along. */
 typedef struct cuonce_file {
-    uint32_t version;
     const char *name;
     cuonce_binary *binary;
     int (*locate)(const void *symbol, void **address); /* returns a cudaError_t */
-    const void *anchor;   /* a symbol that is valid once CUDA has registered the file */
-    uint64_t relocatable; /* it was compiled with -rdc; 0 in version 1 */
-    uint64_t spare;
+    const void *key; /* a device variable by which the module is recognised */
+    size_t key_size;
+    uint64_t own[6];
 } cuonce_file;
 
 /* One file's device copy of a constant. */
 typedef struct cuonce_copy {
-    uint32_t version;
     cuonce_constant *constant;
-    const cuonce_file *file;
+    cuonce_file *file;
+    const char *source; /* the name of the file that was being compiled */
     const void *symbol;
-    const void *mark; /* under CUONCE_CHECKED, a device byte that is set after the upload */
-    uint64_t own[2];
-    /* Both are 0 in version 1. */
-    uint64_t size;     /* as this file declared it */
-    uint64_t declared; /* by CUONCE_DECLARE, so it is a __constant__ and no kernel writes it */
+    size_t size;    /* as that file declared it */
+    uint8_t hooked; /* that file wants the launch hook */
+    uint64_t own[6];
 } cuonce_copy;
 
 typedef struct cuonce_init {
-    uint32_t version;
+    uint8_t early; /* as a constant's */
     const char *name, *file;
     cuonce_binary *binary;
     cuonce_group *group;
     cuonce_init_fn *run;
     void *arg;
-    uint64_t own[3];
-    /* Both are 0 in version 1. */
-    const char *unit;  /* the file that was being compiled */
-    uint64_t position; /* grows from the top of that file to the bottom */
+    const char *source; /* the name of the file that was being compiled */
+    uint64_t position;  /* grows from the top of that file to the bottom */
+    uint64_t own[7];
 } cuonce_init;
 
 typedef struct cuonce_singleton {
-    uint32_t version;
     const char *name;
     cuonce_create_fn *create;
     cuonce_release_fn *destroy;
     void *arg;
-    struct { /* in the shape that CUONCE_SINGLETON spells out */
-        uint64_t first_words[4];
-        struct {
-            void *words[16];
-            void *last_word;
-        } rest;
-    } own;
+    uint64_t own[3];
 } cuonce_singleton;
 
-/* The library writes all of it, the version too. */
+/* The library writes all of it. */
 typedef struct cuonce_scope {
-    uint32_t version, state;
-    uint64_t serial;
-    uint64_t own[4];
+    uint32_t state;
+    uint64_t thread, serial;
 } cuonce_scope;
 
 typedef struct cuonce_put {
@@ -126,70 +112,62 @@ typedef struct cuonce_put {
     size_t bytes;
 } cuonce_put;
 
-CUONCE_API void cuonce_link_group(cuonce_group *group);
-CUONCE_API void cuonce_link_constant(cuonce_constant *constant);
-CUONCE_API void cuonce_link_copy(cuonce_copy *copy);
-CUONCE_API void cuonce_link_init(cuonce_init *init);
+/* Each source file calls the first once all the binary's records are linked, and the second as the
+   binary unloads. */
+CUONCE_API void cuonce_link_binary_1(cuonce_binary *binary);
+CUONCE_API void cuonce_unlink_binary(cuonce_binary *binary);
+
+CUONCE_API void cuonce_link_file(cuonce_file *file);
+CUONCE_API void cuonce_record_group(cuonce_group *group);
+CUONCE_API void cuonce_record_constant(cuonce_constant *constant);
+CUONCE_API void cuonce_record_init(cuonce_init *init);
+
+/* Links the copy's constant too. It returns the constant that the symbol belongs to, which is
+   another file's where several -rdc files bind one symbol. */
+CUONCE_API cuonce_constant *cuonce_record_copy(cuonce_copy *copy);
 
 /* `caller` is CUONCE_CALLER as seen by the code whose kernels are about to run. A library's own
    hook can be a macro that passes its user's. It may be null. */
 CUONCE_API cuonce_status cuonce_ensure_from(cuonce_group *group, const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_prepare_from(cuonce_group *group, const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_verify_from(cuonce_group *group, const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_instance_from(cuonce_singleton *singleton, void **object,
-                                              const cuonce_binary *caller);
 CUONCE_API cuonce_status cuonce_begin_from(cuonce_scope *scope, cuonce_group *group,
                                            cuonce_stream stream, const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_begin_with_from(cuonce_scope *scope, cuonce_group *group,
-                                                cuonce_stream stream, const cuonce_put *puts,
-                                                size_t count, const cuonce_binary *caller);
 
-/* The same for the kernels of one file, which is CUONCE_FILE as seen there. A null file means the
-   whole group. */
-CUONCE_API cuonce_status cuonce_ensure_in(cuonce_group *group, const cuonce_binary *caller,
+/* `file` is CUONCE_FILE as seen there. Null means the whole group. */
+CUONCE_API cuonce_status cuonce_ensure_for(cuonce_group *group, const cuonce_binary *caller,
+                                           const cuonce_file *file);
+CUONCE_API cuonce_status cuonce_begin_for(cuonce_scope *scope, cuonce_group *group,
+                                          cuonce_stream stream, const cuonce_binary *caller,
                                           const cuonce_file *file);
-CUONCE_API cuonce_status cuonce_begin_in(cuonce_scope *scope, cuonce_group *group,
-                                         cuonce_stream stream, const cuonce_binary *caller,
-                                         const cuonce_file *file);
-CUONCE_API cuonce_status cuonce_begin_with_in(cuonce_scope *scope, cuonce_group *group,
-                                              cuonce_stream stream, const cuonce_put *puts,
-                                              size_t count, const cuonce_binary *caller,
-                                              const cuonce_file *file);
+CUONCE_API cuonce_status cuonce_begin_with_for(cuonce_scope *scope, cuonce_group *group,
+                                               cuonce_stream stream, const cuonce_put *puts,
+                                               size_t count, const cuonce_binary *caller,
+                                               const cuonce_file *file);
+CUONCE_API cuonce_status cuonce_prepare_for(cuonce_group *group, const cuonce_binary *caller);
+CUONCE_API cuonce_status cuonce_verify_for(cuonce_group *group, const cuonce_binary *caller);
+CUONCE_API cuonce_status cuonce_instance_for(cuonce_singleton *singleton, void **object,
+                                             const cuonce_binary *caller);
 
-CUONCE_API CUONCE_MUST_CHECK cuonce_status cuonce_put_bytes(cuonce_scope *scope,
-                                                            cuonce_constant *constant,
-                                                            const void *pointer, size_t bytes);
 CUONCE_API CUONCE_MUST_CHECK cuonce_status cuonce_put_at(cuonce_scope *scope,
                                                          cuonce_constant *constant,
                                                          const void *pointer, size_t bytes,
                                                          size_t offset);
-CUONCE_API CUONCE_MUST_CHECK cuonce_status cuonce_write_from(cuonce_constant *constant,
-                                                             const void *pointer, size_t bytes,
-                                                             size_t offset,
-                                                             const cuonce_binary *caller);
+CUONCE_API CUONCE_MUST_CHECK cuonce_status cuonce_write(cuonce_constant *constant,
+                                                        const void *pointer, size_t bytes,
+                                                        size_t offset, const cuonce_binary *caller);
 
 /* `size` is the constant's, as the caller declared it. The value is the host's in place, or `zeros`
-   on failure. */
-CUONCE_API cuonce_status cuonce_get_sized(cuonce_constant *constant, void *out, size_t size,
-                                          const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_set_sized(cuonce_constant *constant, const void *in, size_t size,
-                                          const cuonce_binary *caller);
-CUONCE_API const void *cuonce_value_sized(cuonce_constant *constant, const void *zeros, size_t size,
-                                          const cuonce_binary *caller);
+   where a user's function has asked for one that cannot be had. */
+CUONCE_API cuonce_status cuonce_get(cuonce_constant *constant, void *out, size_t size,
+                                    const cuonce_binary *caller);
+CUONCE_API cuonce_status cuonce_set(cuonce_constant *constant, const void *in, size_t size,
+                                    const cuonce_binary *caller);
+CUONCE_API const void *cuonce_value(cuonce_constant *constant, const void *zeros, size_t size,
+                                    const cuonce_binary *caller);
 
-/* The same, taking the size on trust. */
-CUONCE_API cuonce_status cuonce_get_from(cuonce_constant *constant, void *out,
-                                         const cuonce_binary *caller);
-CUONCE_API cuonce_status cuonce_set_from(cuonce_constant *constant, const void *in,
-                                         const cuonce_binary *caller);
-CUONCE_API const void *cuonce_value_from(cuonce_constant *constant, const void *zeros,
-                                         const cuonce_binary *caller);
-
-/* CUONCE_MISUSE if a kernel of `file`, launched now on `stream`, would read a copy that is waiting
-   for a hook. It looks at the group of that name, or at all if the name is null. Where CUDA cannot
-   be asked it returns CUONCE_OK, as the launch will fail by itself. */
-CUONCE_API cuonce_status cuonce_check_launch(const cuonce_file *file, const char *group_name,
-                                             cuonce_stream stream);
+/* For the launch hook's wrappers, in libcuonce-launch.a. */
+struct cuonce_seam;
+CUONCE_API const struct cuonce_seam *
+cuonce_link_seam(cuonce_binary *binary, int (*find_function)(const void *stub, void **function));
 
 #ifdef __cplusplus
 }

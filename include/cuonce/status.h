@@ -10,7 +10,7 @@
 
 /* The release that these headers belong to. As one number, 1.2.3 is 10203. */
 #define CUONCE_VERSION_MAJOR 0
-#define CUONCE_VERSION_MINOR 2
+#define CUONCE_VERSION_MINOR 3
 #define CUONCE_VERSION_PATCH 0
 #define CUONCE_VERSION \
     (CUONCE_VERSION_MAJOR * 10000 + CUONCE_VERSION_MINOR * 100 + CUONCE_VERSION_PATCH)
@@ -23,7 +23,7 @@ extern "C" {
 typedef enum cuonce_status {
     CUONCE_OK = 0,
     CUONCE_NO_DEVICE = 1,   /* no GPU, no driver, or a build without CUDA */
-    CUONCE_TOO_EARLY = 2,   /* the caller's binary is still loading */
+    CUONCE_TOO_EARLY = 2,   /* a binary that the call needs is still loading */
     CUONCE_FILL_FAILED = 3, /* a fill, init or create function returned nonzero */
     CUONCE_RECURSIVE = 4,   /* a fill, init or create function needs its own result */
     CUONCE_FORKED = 5,      /* this process was forked after CUDA started */

@@ -2,25 +2,21 @@
 #ifndef CUONCE_LIB_API_H
 #define CUONCE_LIB_API_H
 
-#include "../device/device.h"
+#include "../launch/launch.h"
 
 /* ---- hook.c ---- */
 
-/* Checks the call, and gives what it covers in the current context, which it creates if need be. */
+/* Checks the call, and gives what it covers in the current context, which it creates if need be. A
+   call that `will_fill` must not come before the group's functions can run. */
 INTERNAL UNLOCKS cuonce_status cuonce_find_cover(struct cuonce_call *call,
                                                  const cuonce_group *group, const cuonce_file *file,
-                                                 struct cuonce_cover **cover);
+                                                 bool will_fill, struct cuonce_cover **cover);
 
-/* The rest of the hook: first use, and then the changes. */
+/* First use; and that, followed by the changes, which is the rest of the hook. */
+INTERNAL UNLOCKS cuonce_status cuonce_fill_cover(struct cuonce_call *call,
+                                                 struct cuonce_cover *cover);
 INTERNAL UNLOCKS cuonce_status cuonce_make_ready(struct cuonce_call *call,
                                                  struct cuonce_cover *cover);
-
-/* CUONCE_TOO_LATE once the group's sites are no longer kept. */
-INTERNAL cuonce_status cuonce_check_open(const struct cuonce_call *call, const cuonce_group *group);
-
-/* Puts the group and the device before the message of a failure. */
-INTERNAL cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,
-                                         const cuonce_group *group);
 
 /* ---- access.c ---- */
 
@@ -29,5 +25,10 @@ INTERNAL cuonce_status cuonce_blame_call(cuonce_status status, const struct cuon
 INTERNAL NO_MUTEX cuonce_status cuonce_check_range(const cuonce_constant *constant,
                                                    const char *verb, const void *pointer,
                                                    size_t bytes, size_t offset);
+
+/* ---- link.c ---- */
+
+/* From now on, each binary that has the launch hook shows the library its launches. */
+INTERNAL void cuonce_watch_launches(void);
 
 #endif

@@ -19,21 +19,13 @@ static cuonce_status refuse_second_attach(const struct cuonce_site *site, const 
                                       "unloading it, as CUDA reuses handles");
 }
 
-static bool has_copies(const struct cuonce_part *part)
-{
-    const struct cuonce_target *target = part->targets;
-    while (target && !target->address)
-        target = target->next_in_part;
-    return target != NULL;
-}
-
 /* No hook sees the part until it is listed, so a failure leaves nothing behind. */
 static UNLOCKS cuonce_status locate_and_list(struct cuonce_call *call, struct cuonce_site *site,
                                              struct cuonce_part *part, const void *handle)
 {
     TRY(refuse_second_attach(site, handle));
     TRY(cuonce_locate_names(call, site, part));
-    if (!has_copies(part))
+    if (!part->targets)
         return cuonce_fail(CUONCE_MISUSE,
                            "the code has no global with the name of one of its "
                            "constants; a static or unused one may have been left out");
@@ -48,17 +40,14 @@ static UNLOCKS cuonce_status locate_and_list(struct cuonce_call *call, struct cu
     part->next = site->attached;
     site->attached = part;
     cuonce_advance_epoch(site->group);
+    cuonce_note_attached_code();
+    cuonce_watch_launches();
     return CUONCE_OK;
 }
 
-static UNLOCKS cuonce_status attach_to_site(struct cuonce_call *call, struct cuonce_site *site,
-                                            cuonce_library library, cuonce_module module)
+static UNLOCKS cuonce_status add_attached_part(struct cuonce_call *call, struct cuonce_site *site,
+                                               cuonce_library library, cuonce_module module)
 {
-    FOR_EACH_CONSTANT (constant, site->group) {
-        TRY(cuonce_want_binary(call, site->group, constant->binary));
-    }
-    cuonce_pin_wanted(call);
-    SWITCH_CONTEXT(call->context->identity.handle);
     HOLD_ATTACHING(site);
     struct cuonce_part *const part = NEW(struct cuonce_part);
     if (!part)
@@ -68,7 +57,21 @@ static UNLOCKS cuonce_status attach_to_site(struct cuonce_call *call, struct cuo
     const cuonce_status status =
         locate_and_list(call, site, part, library ? (void *)library : (void *)module);
     if (status != CUONCE_OK)
-        cuonce_remove_part(call, site, part);
+        cuonce_remove_part(site, part);
+    return status;
+}
+
+static UNLOCKS cuonce_status attach_to_site(struct cuonce_call *call, struct cuonce_site *site,
+                                            cuonce_library library, cuonce_module module)
+{
+    gpu_context primary = call->context->identity.handle, back;
+    FOR_EACH_CONSTANT (constant, site->group) {
+        TRY(cuonce_want_binary(call, site->group, constant->binary));
+    }
+    cuonce_pin_wanted(call);
+    TRY(cuonce_switch_to(call, primary, &back));
+    const cuonce_status status = add_attached_part(call, site, library, module);
+    cuonce_switch_back(call, primary, back, status); /* the end of the call tries again */
     return status;
 }
 
@@ -76,10 +79,10 @@ static NO_MUTEX cuonce_status attach(const cuonce_group *group, cuonce_library l
                                      cuonce_module module)
 {
     struct cuonce_cover *cover;
-    GPU_CALL(call, NULL);
+    LOCKED_GPU_CALL(call, NULL);
     if (!library && !module)
         return cuonce_fail(CUONCE_MISUSE, "the code to attach is a null pointer");
-    TRY(cuonce_find_cover(&call, group, NULL, &cover));
+    TRY(cuonce_find_cover(&call, group, NULL, false, &cover));
     return cuonce_blame_call(attach_to_site(&call, cover->site, library, module), &call, group);
 }
 
@@ -96,16 +99,18 @@ cuonce_status cuonce_attach_module(cuonce_group *group, cuonce_module module)
 static UNLOCKS bool detach_from_site(struct cuonce_call *call, struct cuonce_site *site,
                                      const void *handle)
 {
-    HOLD_ATTACHING(site);
+    cuonce_hold(&site->attaching, "a lookup in attached code", site->group->name);
     struct cuonce_part *const part = cuonce_find_attached(site, handle);
-    if (part)
-        cuonce_remove_part(call, site, part);
-    return part != NULL;
+    const bool found = part != NULL, filled = found && cuonce_remove_part(site, part);
+    cuonce_unclaim(&site->attaching);
+    if (filled)
+        cuonce_wait_for_readers(call, site);
+    return found;
 }
 
 cuonce_status cuonce_detach(cuonce_group *group, const void *handle)
 {
-    CALL(call, NULL);
+    LOCKED_CALL(call, NULL);
     TRY(cuonce_check_group(&call, group));
     if (!handle)
         return cuonce_fail(CUONCE_MISUSE, "the code to detach is a null pointer");

@@ -7,8 +7,7 @@
 uint64_t cuonce_upload_count(const cuonce_group *group)
 {
     cuonce_start();
-    return group && cuonce_knows_version(group->version) ? LOAD(of_group(group)->uploads, RELAXED)
-                                                         : 0;
+    return group ? LOAD(of_group(group)->uploads, RELAXED) : 0;
 }
 
 static void report_once(FILE *out, const struct cuonce_once *once, const char *done,
@@ -23,42 +22,42 @@ static void report_once(FILE *out, const struct cuonce_once *once, const char *d
 
 static void report_constant(FILE *out, const cuonce_constant *constant)
 {
-    const bool per_context = constant->kind == CUONCE_KIND_PER_CONTEXT;
+    const bool per_context = cuonce_is_per_context(constant);
     fprintf(out, "  constant %s: %zu bytes, ", constant->name, constant->size);
     report_once(out, &of_constant(constant)->value.fill, "filled",
-                per_context ? "per context" : "not filled yet");
+                per_context                        ? "per context"
+                : cuonce_keeps_own_bytes(constant) ? "the variable's own"
+                                                   : "not filled yet");
     fprintf(out, ", defined in %s\n", constant->file);
     FOR_EACH_COPY (copy, constant) {
-        fprintf(out, "    copy in %s", copy->file->name);
-        for (const struct cuonce_target *target = of_copy(copy)->targets; target;
-             target = target->next_of_copy)
-            if (!target->address)
-                fprintf(out, ", refused by %s",
-                        target->slot->site->object.context->description.device);
+        fprintf(out, "    copy in %s", copy->source);
+        FOR_EACH_SITE (site, constant->group) {
+            const struct cuonce_target *const target = cuonce_find_target(site, copy);
+            if (target && !target->address)
+                fprintf(out, ", refused by %s", site->object.context->description.device);
+        }
         fputc('\n', out);
     }
 }
 
-static void report_attached(FILE *out, const struct cuonce_part *part)
+static void report_attached(FILE *out, const cuonce_group *group, const struct cuonce_part *part)
 {
     fprintf(out, "    attached %s %p", part->module ? "module" : "library",
             part->module ? (void *)part->module : (void *)part->library);
-    FOR_EACH_TARGET (target, part) {
-        if (!target->address)
-            fprintf(out, ", lacks '%s'", target->slot->constant->name);
+    FOR_EACH_CONSTANT (constant, group) {
+        if (of_constant(constant)->listed_in <= part->searched && !cuonce_target_in(part, constant))
+            fprintf(out, ", lacks '%s'", constant->name);
     }
     fputc('\n', out);
 }
 
 static bool has_more_to_send(const struct cuonce_site *site)
 {
-    const struct cuonce_part *part = site->stale;
-    while (part && !part->stale)
-        part = part->next_stale;
-    return part || site->pending || site->whole.epoch != of_group(site->group)->epoch;
+    return cuonce_has_stale(&site->whole) || site->pending ||
+           site->whole.epoch != of_group(site->group)->epoch;
 }
 
-static void report_site(FILE *out, const struct cuonce_site *site)
+static void report_site(FILE *out, struct cuonce_site *site)
 {
     const struct cuonce_context *const context = site->object.context;
     fprintf(out, "  context %" PRIu64 " on %s: uploads %" PRIu64 "%s\n", context->identity.id - 1,
@@ -66,7 +65,7 @@ static void report_site(FILE *out, const struct cuonce_site *site)
             context->dead            ? ", gone"
             : has_more_to_send(site) ? ", more to send"
                                      : "");
-    FOR_EACH_OPEN_LANE (lane, site) {
+    FOR_EACH_OPEN_LANE (lane, order_of(site)) {
         const uint64_t owner = cuonce_owner(&lane->owner);
         if (owner != 0)
             fprintf(out, "    scope open in thread %u\n", THREAD_NUMBER(owner));
@@ -80,13 +79,13 @@ static void report_site(FILE *out, const struct cuonce_site *site)
                     THREAD_NUMBER(runner));
     }
     for (const struct cuonce_part *part = site->attached; part; part = part->next)
-        report_attached(out, part);
+        report_attached(out, site->group, part);
 }
 
 static void report_group(FILE *out, const cuonce_group *group)
 {
     fprintf(out, "group %s: %s, uploads %" PRIu64 "\n", group->name,
-            group->scoped ? "scoped" : "plain", of_group(group)->uploads);
+            group->kind == CUONCE_GROUP_PLAIN ? "plain" : "scoped", of_group(group)->uploads);
     FOR_EACH_INIT (init, group) {
         fprintf(out, "  init %s: ", init->name);
         report_once(out, &of_init(init)->once, "done", "not run yet");
@@ -103,7 +102,7 @@ static void report_group(FILE *out, const cuonce_group *group)
 /* The list is made in memory: writing to the caller's file may block. */
 cuonce_status cuonce_report(FILE *out)
 {
-    CALL(call, NULL);
+    LOCKED_CALL(call, NULL);
     if (!out)
         return cuonce_fail(CUONCE_MISUSE, "cuonce_report: the file is a null pointer");
     char *text = NULL;

@@ -42,13 +42,16 @@ static UNLOCKS cuonce_status create_instance(void *arg)
     callback.create = singleton->create;
     callback.value = &value;
     callback.arg = singleton->arg;
-    SWITCH_CONTEXT(context->identity.handle);
+    gpu_context back;
+    TRY(cuonce_switch_to(job->call, context->identity.handle, &back));
     cuonce_log("singleton '%s': creating on %s", singleton->name, context->description.device);
     const cuonce_status status = cuonce_run_callback(job->call, &callback);
     if (status == CUONCE_OK)
         job->instance->value = value;
     else if (callback.returned_zero)
         cuonce_run_release(job->call, context, singleton->destroy, value, singleton->arg);
+    cuonce_switch_back(job->call, context->identity.handle, back,
+                       status); /* or at the call's end */
     return status;
 }
 
@@ -56,12 +59,12 @@ static UNLOCKS cuonce_status find_instance(struct cuonce_call *call,
                                            const cuonce_singleton *singleton, void **object)
 {
     struct cuonce_context_map *const map = &of_singleton(singleton)->instances;
-    TRY(cuonce_check_linked(call->caller));
+    TRY(call->by_launch ? CUONCE_OK : cuonce_check_loaded(call->caller));
     TRY(cuonce_find_context(call, map, true));
     TRY(cuonce_use_object(call, map, &instance_kind, singleton));
-    TRY(cuonce_add_entry(map, call->current.id, NULL, call->object, call->object));
+    TRY(cuonce_publish(map, call->current.id, NULL, call->object, call->object));
     struct create_job job = {call, singleton, (struct instance *)call->object};
-    TRY(cuonce_run_once(&job.instance->made, create_instance, &job));
+    TRY(cuonce_run_once(&job.instance->made, singleton->name, create_instance, &job));
     if (object)
         *object = job.instance->value;
     return CUONCE_OK;
@@ -71,7 +74,6 @@ static cuonce_status check_singleton(const cuonce_singleton *singleton)
 {
     if (!singleton)
         return cuonce_fail(CUONCE_MISUSE, "the singleton is a null pointer");
-    TRY(cuonce_check_version(singleton->version, "singleton"));
     return singleton->create ? CUONCE_OK
                              : cuonce_fail(CUONCE_MISUSE, "the singleton has no create function");
 }
@@ -79,7 +81,7 @@ static cuonce_status check_singleton(const cuonce_singleton *singleton)
 static SLOW_PATH NO_MUTEX cuonce_status instance_slowly(const cuonce_singleton *singleton,
                                                         void **object, const cuonce_binary *caller)
 {
-    GPU_CALL(call, caller);
+    LOCKED_GPU_CALL(call, caller);
     if (object)
         *object = NULL;
     TRY(check_singleton(singleton));
@@ -87,13 +89,14 @@ static SLOW_PATH NO_MUTEX cuonce_status instance_slowly(const cuonce_singleton *
     return cuonce_blame_device(cuonce_blame(status, "singleton '%s'", singleton->name), &call);
 }
 
-cuonce_status cuonce_instance_from(cuonce_singleton *singleton, void **object,
-                                   const cuonce_binary *caller)
+cuonce_status cuonce_instance_for(cuonce_singleton *singleton, void **object,
+                                  const cuonce_binary *caller)
 {
     const struct instance *const instance =
-        RARELY(!singleton) ? NULL
-                           : (const struct instance *)cuonce_look_up(
-                                 &of_singleton(singleton)->instances, cuonce_context_id(), NULL);
+        RARELY(!singleton)
+            ? NULL
+            : (const struct instance *)cuonce_look_up(&of_singleton(singleton)->instances.table,
+                                                      cuonce_context_id(), NULL);
     if (RARELY(!instance || !cuonce_is_done(&instance->made)))
         return instance_slowly(singleton, object, caller);
     if (object)
@@ -103,7 +106,7 @@ cuonce_status cuonce_instance_from(cuonce_singleton *singleton, void **object,
 
 cuonce_status cuonce_release(cuonce_singleton *singleton)
 {
-    CALL(call, NULL);
+    LOCKED_CALL(call, NULL);
     TRY(check_singleton(singleton));
     struct cuonce_context_map *const map = &of_singleton(singleton)->instances;
     for (struct cuonce_object *object = map->objects; object && !cuonce_forked;

@@ -9,9 +9,11 @@
 #define CUONCE_LIBRARY_SOURCE_
 #include <cuonce.h>
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* A library that holds a static libcuonce exports none of its internals. */
 #define INTERNAL __attribute__((visibility("hidden")))
@@ -46,6 +48,8 @@
     }
 
 /* ---- error.c: the calling thread's message ---- */
+
+enum { MESSAGE_SIZE = 2048 };
 
 INTERNAL uint64_t cuonce_failure_count(void);
 
@@ -101,11 +105,14 @@ INTERNAL CUONCE_MUST_CHECK cuonce_status cuonce_reserve_ranges(struct cuonce_ran
                                                                size_t count);
 INTERNAL void cuonce_add_range(struct cuonce_ranges *ranges, struct cuonce_range range);
 
+/* This takes the room of one addition, as it may split a range. */
+INTERNAL void cuonce_remove_range(struct cuonce_ranges *ranges, struct cuonce_range range);
+
 /* Sorts the ranges, joins those that touch, and returns the first of ranges->count. */
 INTERNAL const struct cuonce_range *cuonce_sort_ranges(struct cuonce_ranges *ranges);
 INTERNAL void cuonce_free_ranges(struct cuonce_ranges *ranges);
 
-/* ---- lock.c: the one mutex, and claims ----
+/* ---- lock.c: the one mutex ----
 
    The mutex guards all bookkeeping. It is never held across a CUDA call, a call into the loader, or
    user code. From here up, a function is called with the mutex held unless it is marked NO_MUTEX.
@@ -152,39 +159,31 @@ static inline NO_MUTEX uint64_t cuonce_thread(void)
 }
 #define THREAD_NUMBER(thread) ((unsigned)((thread) & UINT32_MAX))
 
-/* Work that takes longer than the mutex may be held is guarded by a claim: a word that holds its
-   owner's thread id, or 0. A thread waits for one claim at a time, so a deadlock is a cycle of
-   owners, and the thread that would close the cycle is refused instead.
-
-   These two wait until the claim is free, and the first also takes it. They return false if that
-   would never happen. `what` names the claim in the log. Cancellation must be disabled. */
-INTERNAL UNLOCKS CUONCE_MUST_CHECK bool cuonce_claim(uint64_t *claim, const char *what);
-INTERNAL UNLOCKS CUONCE_MUST_CHECK bool cuonce_await(const uint64_t *claim, const char *what);
-INTERNAL void cuonce_unclaim(uint64_t *claim);
-
-/* Holds, until the block ends, a claim that cannot be refused, as no cycle can pass through it. */
-#define HOLD(claim, what) \
-    CLEANUP(cuonce_unclaim_at) uint64_t *const held_ = cuonce_hold(claim, what)
-INTERNAL UNLOCKS uint64_t *cuonce_hold(uint64_t *claim, const char *what);
-INTERNAL void cuonce_unclaim_at(uint64_t *const *claim);
-
-/* Wakes every thread that waits for a claim that has been cleared by other means. */
-INTERNAL void cuonce_wake(const uint64_t *claim);
-
-/* Waits until the claim is free, but no longer than `nanoseconds`, and so cannot deadlock. */
-INTERNAL UNLOCKS void cuonce_await_briefly(const uint64_t *claim, long nanoseconds);
-
-/* The claim's owner. In a forked child, the claims of the threads left behind are free. */
-INTERNAL uint64_t cuonce_owner(const uint64_t *claim);
+/* False for 0, and in a forked child for the threads that were left behind. */
+INTERNAL bool cuonce_thread_exists(uint64_t thread);
 INTERNAL void cuonce_forget_other_threads(void);
 
-/* ---- log.c ---- */
+/* Times are on the monotonic clock, which nobody can set back. A sleep gives false at the deadline.
+ */
+#define SECOND INT64_C(1000000000)
+enum { LONG_WAIT_SECONDS = 10 };
+INTERNAL NO_MUTEX struct timespec cuonce_time_after(int64_t nanoseconds);
+INTERNAL UNLOCKS bool cuonce_sleep(pthread_cond_t *wake, const struct timespec *deadline);
 
-INTERNAL extern bool cuonce_logging;
+/* ---- log.c: lines for stderr, which are printed when their thread next lets the mutex go ---- */
 
-/* Under CUONCE_LOG=1, a line for stderr. It is printed when this thread next lets the mutex go. */
-INTERNAL void cuonce_log(const char *format, ...) PRINTF(1);
+INTERNAL extern bool cuonce_logging, cuonce_has_spoken;
+INTERNAL void cuonce_say(const char *format, ...) PRINTF(1);
 INTERNAL NO_MUTEX void cuonce_flush_log(void);
+
+/* Only under CUONCE_LOG=1. */
+#define cuonce_log(...) (RARELY(LOAD(cuonce_logging, RELAXED)) ? cuonce_say(__VA_ARGS__) : (void)0)
+
+/* For a call of CUDA's that cannot return a status: gives the thread's message, once a cause. */
+INTERNAL void cuonce_say_refused(const char *what);
+
+/* Prints the thread's message, and aborts. */
+INTERNAL __attribute__((noreturn)) void cuonce_stop(const char *what);
 
 /* ---- process.c: start-up, fork and exit ---- */
 
@@ -207,9 +206,10 @@ INTERNAL UNLOCKS void cuonce_cuda_started(bool succeeded);
 /* When a thread is first seen with a context. */
 INTERNAL NO_MUTEX void cuonce_watch_for_exit(void);
 
-/* Both are set in a forked child before it has a second thread: the first in any, and the second
-   in one that was forked after this library started CUDA. */
-INTERNAL extern bool cuonce_in_child, cuonce_forked;
+/* Both change in a forked child before it has a second thread. The first counts the forks that led
+   to this process, and the second is set if this library had started CUDA by then. */
+INTERNAL extern uint32_t cuonce_forks;
+INTERNAL extern bool cuonce_forked;
 
 /* Set once exit is known to have begun. Other threads may still be in a hook, so from then on an
    unloading binary frees nothing. */

@@ -4,8 +4,9 @@
 
 #include <stdarg.h>
 
-/* A message that is too long loses its middle: the start says where, and the end says the cure. */
-enum { MESSAGE_SIZE = 1024, HEAD_SIZE = 400 };
+/* A longer cause loses its start, as the cure is at its end. The rest of the message is left for
+   the words that say where it happened. */
+enum { LONGEST_CAUSE = MESSAGE_SIZE / 2 - 1 };
 
 static __thread struct {
     char message[MESSAGE_SIZE];
@@ -60,70 +61,45 @@ void cuonce_mute(bool on)
     failure.muted = on;
 }
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xc0) == 0x80; /* in UTF-8 */
-}
-
-static void keep_message(const char *text)
-{
-    static const char gap[] = " ... ";
-    const size_t length = strlen(text);
-    if (length < MESSAGE_SIZE) {
-        memcpy(failure.message, text, length + 1);
-        return;
-    }
-    size_t head = HEAD_SIZE;
-    const char *tail = text + length - (MESSAGE_SIZE - HEAD_SIZE - sizeof gap);
-    for (int i = 0; i < 3; i++) {
-        head -= continues_character(text[head]);
-        tail += continues_character(*tail);
-    }
-    memcpy(failure.message, text, head);
-    memcpy(stpcpy(failure.message + head, gap), tail, strlen(tail) + 1);
-}
-
 /* The text is built apart, as the arguments may point into the message. */
-__attribute__((format(printf, 2, 0))) static void compose(bool keep_cause, const char *format,
-                                                          va_list arguments)
-{
-    if (failure.muted)
-        return;
-    char text[2 * MESSAGE_SIZE + 2] = "", *whole;
-    va_list again;
-    va_copy(again, arguments);
-    const bool too_long = vsnprintf(text, MESSAGE_SIZE, format, arguments) >= MESSAGE_SIZE;
-    if (keep_cause)
-        stpcpy(stpcpy(text + strlen(text), ": "), failure.message);
-    if (!keep_cause && too_long && vasprintf(&whole, format, again) >= 0) {
-        keep_message(whole);
-        free(whole);
-    } else {
-        keep_message(text);
-    }
-    va_end(again);
-    failure.count++;
-    if (!keep_cause)
-        failure.named_group = NULL;
-}
-
 cuonce_status cuonce_fail(cuonce_status status, const char *format, ...)
 {
+    char text[LONGEST_CAUSE + 1] = "", *whole = NULL;
     va_list arguments;
     cuonce_start();
+    if (failure.muted)
+        return status;
     va_start(arguments, format);
-    compose(false, format, arguments);
+    const int length = vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    va_start(arguments, format);
+    if (length > LONGEST_CAUSE && vasprintf(&whole, format, arguments) == length) {
+        const char *end = whole + length - (LONGEST_CAUSE - 3);
+        while ((*end & 0xc0) == 0x80) /* inside a character of UTF-8 */
+            end++;
+        stpcpy(stpcpy(text, "..."), end);
+        free(whole);
+    }
+    va_end(arguments);
+    memcpy(failure.message, text, strlen(text) + 1);
+    failure.count++;
+    failure.named_group = NULL;
     return status;
 }
 
 cuonce_status cuonce_blame(cuonce_status status, const char *format, ...)
 {
-    if (status == CUONCE_OK)
+    if (status == CUONCE_OK || failure.muted)
         return status;
+    char text[MESSAGE_SIZE] = "";
+    const size_t taken = strlen(failure.message) + strlen(": ");
     va_list arguments;
     va_start(arguments, format);
-    compose(true, format, arguments);
+    if (taken < sizeof text) {
+        vsnprintf(text, sizeof text - taken, format, arguments);
+        stpcpy(stpcpy(text + strlen(text), ": "), failure.message);
+        memcpy(failure.message, text, strlen(text) + 1);
+    }
     va_end(arguments);
     return status;
 }

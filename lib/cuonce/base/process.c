@@ -1,9 +1,8 @@
 /* The life of the process: start-up, fork and exit. */
 #include "base.h"
 
-#include <pthread.h>
-
-bool cuonce_in_child, cuonce_forked, cuonce_exiting;
+uint32_t cuonce_forks;
+bool cuonce_forked, cuonce_exiting;
 __thread cuonce_context_id_fn *cuonce_get_context_id;
 
 static bool cuda_ended;
@@ -12,7 +11,7 @@ static unsigned cuda_starts; /* under way or successful */
 
 static void in_child(void)
 {
-    cuonce_in_child = true;
+    cuonce_forks++;
     cuonce_forked = cuda_starts > 0;
     cuonce_get_context_id = NULL;
     cuonce_forget_other_threads();

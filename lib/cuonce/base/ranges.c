@@ -66,6 +66,24 @@ void cuonce_add_range(struct cuonce_ranges *ranges, struct cuonce_range range)
         items[ranges->count++] = range;
 }
 
+void cuonce_remove_range(struct cuonce_ranges *ranges, struct cuonce_range range)
+{
+    struct cuonce_range *const items = items_of(ranges), after = {range.end, range.end};
+    size_t kept = 0;
+    for (size_t i = 0; i < ranges->count; i++) {
+        struct cuonce_range item = items[i];
+        if (item.begin < range.end && item.end > range.begin) {
+            after.end = item.end > after.end ? item.end : after.end;
+            item.end = range.begin;
+        }
+        if (item.begin < item.end)
+            items[kept++] = item;
+    }
+    ranges->count = kept;
+    if (after.begin < after.end)
+        cuonce_add_range(ranges, after);
+}
+
 void cuonce_free_ranges(struct cuonce_ranges *ranges)
 {
     free(ranges->many);

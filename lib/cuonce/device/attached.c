@@ -1,5 +1,5 @@
 /* The copies in code that was loaded at run time, which are found by name. */
-#include "device.h"
+#include "site.h"
 
 /* ---- Names ---- */
 
@@ -54,8 +54,8 @@ static UNLOCKS cuonce_status find_global(const struct cuonce_call *call,
     const char *const name = (const char *)memory;
     if (!name)
         return CUONCE_NO_MEMORY;
-    TRY(part->module ? GPU(find_in_module, part->module, name, global)
-                     : GPU(find_in_library, part->library, name, global));
+    TRY(part->module ? UNLOCKED(cuonce_gpu->find_in_module(part->module, name, global))
+                     : UNLOCKED(cuonce_gpu->find_in_library(part->library, name, global)));
     if (!global->address)
         return CUONCE_OK;
     if (global->size != constant->size)
@@ -63,8 +63,8 @@ static UNLOCKS cuonce_status find_global(const struct cuonce_call *call,
                            global->size, constant->size);
     gpu_context owner = NULL;
     if (part->module)
-        TRY(GPU(owner_of, global->address, &owner));
-    return owner ? cuonce_check_same_memory(call, owner, "the module") : CUONCE_OK;
+        TRY(UNLOCKED(cuonce_gpu->owner_of(global->address, &owner)));
+    return owner ? cuonce_check_same_context(call, owner, "the module") : CUONCE_OK;
 }
 
 static UNLOCKS cuonce_status locate_name(const struct cuonce_call *call, struct cuonce_site *site,
@@ -72,35 +72,40 @@ static UNLOCKS cuonce_status locate_name(const struct cuonce_call *call, struct 
 {
     struct gpu_global global;
     TRY(find_global(call, part, constant, &global));
-    FOR_EACH_TARGET (other, part) {
-        if (global.address && other->address == global.address)
-            return cuonce_fail(CUONCE_MISUSE,
-                               "the name is ambiguous, as a constant in %s has it too; define them "
-                               "by their qualified names",
-                               other->slot->constant->file);
-    }
+    if (!global.address)
+        return CUONCE_OK;
+    const struct cuonce_target *const other =
+        (const struct cuonce_target *)cuonce_look_up(&part->index, global.address, NULL);
+    if (other)
+        return cuonce_fail(CUONCE_MISUSE,
+                           "the name is ambiguous, as a constant in %s has it too; define them by "
+                           "their qualified names",
+                           other->slot->constant->file);
     struct cuonce_target *const target = cuonce_add_target(site, part, constant);
     if (!target)
         return CUONCE_NO_MEMORY;
     target->address = global.address;
-    return CUONCE_OK;
+    return cuonce_add_entry(&part->index, global.address, NULL, target, NULL);
 }
 
-static bool has_target_for(const struct cuonce_part *part, const cuonce_constant *constant)
-{
-    const struct cuonce_target *target = part->targets;
-    while (target && target->slot->constant != constant)
-        target = target->next_in_part;
-    return target != NULL;
-}
-
+/* The constants are in the order of their listing, and each name is asked for once. */
 cuonce_status cuonce_locate_names(struct cuonce_call *call, struct cuonce_site *site,
                                   struct cuonce_part *part)
 {
+    const cuonce_constant *const last = of_group(site->group)->last_constant;
+    bool gap = false;
+    if (!last || of_constant(last)->listed_in <= part->searched)
+        return CUONCE_OK;
     FOR_EACH_CONSTANT (constant, site->group) {
-        if (!has_target_for(part, constant) && cuonce_may_run(call, site->group, constant->binary))
+        if (of_constant(constant)->listed_in <= part->searched)
+            continue;
+        if (!cuonce_use_or_pass_over(call, site->group, constant->binary))
+            gap = true;
+        else if (!cuonce_target_in(part, constant))
             TRY(cuonce_blame_constant(locate_name(call, site, part, constant), constant,
                                       cuonce_part_name(part)));
+        if (!gap)
+            part->searched = of_constant(constant)->listed_in;
     }
     return CUONCE_OK;
 }
@@ -118,11 +123,8 @@ bool cuonce_has_attached(const struct cuonce_site *site)
     return site->attached || of_group(site->group)->libraries;
 }
 
-cuonce_status cuonce_locate_attached(struct cuonce_call *call, struct cuonce_site *site)
+cuonce_status cuonce_list_libraries(struct cuonce_site *site)
 {
-    if (!cuonce_has_attached(site))
-        return CUONCE_OK;
-    HOLD_ATTACHING(site);
     for (const struct cuonce_attached_library *attached = of_group(site->group)->libraries;
          attached; attached = attached->next) {
         if (cuonce_find_attached(site, attached->library))
@@ -134,6 +136,15 @@ cuonce_status cuonce_locate_attached(struct cuonce_call *call, struct cuonce_sit
         part->next = site->attached;
         site->attached = part;
     }
+    return CUONCE_OK;
+}
+
+cuonce_status cuonce_locate_attached(struct cuonce_call *call, struct cuonce_site *site)
+{
+    if (!cuonce_has_attached(site))
+        return CUONCE_OK;
+    HOLD_ATTACHING(site);
+    TRY(cuonce_list_libraries(site));
     for (struct cuonce_part *part = site->attached; part; part = part->next)
         TRY(cuonce_locate_names(call, site, part));
     return CUONCE_OK;

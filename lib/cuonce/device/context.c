@@ -1,36 +1,15 @@
 /* The CUDA contexts that calls have been made in. A green context is looked through to its primary,
    and nothing is kept of it here: CUDA cannot say when one has gone. */
-#include "device.h"
+#include "context.h"
 
 static struct cuonce_context *contexts;
-
-struct cuonce_switch cuonce_switch_to(gpu_context handle)
-{
-    struct cuonce_switch change = {CUONCE_OK, false, NULL};
-    if (!handle)
-        return change;
-    cuonce_unlock();
-    change.status = cuonce_gpu->get_current(&change.back);
-    if (change.status == CUONCE_OK && change.back != handle) {
-        change.status = cuonce_gpu->make_current(handle);
-        change.switched = change.status == CUONCE_OK;
-    }
-    cuonce_lock();
-    return change;
-}
-
-void cuonce_switch_back(const struct cuonce_switch *change)
-{
-    if (change->switched && !cuonce_forked)
-        GPU(make_current, change->back);
-}
 
 /* ---- Finding a context ---- */
 
 static UNLOCKS void delete_context(struct cuonce_context *context)
 {
     if (context->canary.address && cuonce_has_cuda() &&
-        GPU(alive, &context->identity, &context->canary)) {
+        UNLOCKED(cuonce_gpu->alive(&context->identity, &context->canary))) {
         cuonce_unlock();
         cuonce_gpu->remove_canary(&context->canary);
         cuonce_lock();
@@ -65,8 +44,9 @@ static UNLOCKS cuonce_status add_context(struct cuonce_call *call, struct gpu_id
         return CUONCE_NO_MEMORY;
     context->identity = identity;
     context->description = *description;
-    const cuonce_status status =
-        description->kind == GPU_OTHER ? GPU(place_canary, &context->canary) : CUONCE_OK;
+    const cuonce_status status = description->kind == GPU_OTHER
+                                     ? UNLOCKED(cuonce_gpu->place_canary(&context->canary))
+                                     : CUONCE_OK;
     if (status != CUONCE_OK) {
         free(context);
     } else if (take_known_context(call, identity.id)) {
@@ -91,17 +71,21 @@ static NO_MUTEX cuonce_status ask_for_context(struct cuonce_call *call, bool cre
 cuonce_status cuonce_find_context(struct cuonce_call *call, const struct cuonce_context_map *map,
                                   bool create)
 {
+    if (call->context)
+        return CUONCE_OK;
     TRY(cuonce_may_call_cuda());
     TRY(cuonce_open_gpu());
     TRY(UNLOCKED(ask_for_context(call, create)));
     if (call->current.id == 0)
         return CUONCE_OK;
     const struct cuonce_entry *const entry =
-        map ? cuonce_find_entry(map, call->current.id, NULL) : NULL;
-    if (take_known_context(call, entry ? entry->object->context->identity.id : call->current.id))
+        map ? cuonce_find_entry(&map->table, call->current.id, NULL) : NULL;
+    const struct cuonce_object *const object =
+        entry ? (const struct cuonce_object *)entry->owner : NULL;
+    if (take_known_context(call, object ? object->context->identity.id : call->current.id))
         return CUONCE_OK;
     struct gpu_description description;
-    TRY(GPU(describe, &description));
+    TRY(UNLOCKED(cuonce_gpu->describe(&description)));
     const struct gpu_identity identity =
         description.kind == GPU_GREEN ? description.primary : call->current;
     return take_known_context(call, identity.id) ? CUONCE_OK
@@ -118,19 +102,18 @@ void cuonce_end_gpu_call(struct cuonce_call *call)
 
 /* ---- Using one ---- */
 
-cuonce_status cuonce_check_same_memory(const struct cuonce_call *call, gpu_context handle,
-                                       const char *what)
+/* CUDA names a green context's primary as the owner of its streams and memory. */
+cuonce_status cuonce_check_same_context(const struct cuonce_call *call, gpu_context handle,
+                                        const char *what)
 {
     if (handle == call->current.handle || handle == call->context->identity.handle)
         return CUONCE_OK;
-    struct gpu_description description;
-    SWITCH_CONTEXT(handle);
-    TRY(GPU(describe, &description));
-    if (description.kind == GPU_GREEN && description.primary.id == call->context->identity.id)
-        return CUONCE_OK;
+    const struct cuonce_context *other = contexts;
+    while (other && (other->identity.handle != handle || other->dead))
+        other = other->next;
     return cuonce_fail(CUONCE_MISUSE,
-                       "%s belongs to another context, on %s; make that one current first", what,
-                       description.device);
+                       "%s belongs to another context%s%s; make that one current first", what,
+                       other ? ", on " : "", other ? other->description.device : "");
 }
 
 bool cuonce_is_alive(struct cuonce_call *call, struct cuonce_context *context)
@@ -140,22 +123,35 @@ bool cuonce_is_alive(struct cuonce_call *call, struct cuonce_context *context)
     /* Best done in relaxed mode, but not to be left undone for the lack of it. */
     const cuonce_status relaxed = UNLOCKED(cuonce_relax(call));
     (void)relaxed;
-    if (!GPU(alive, &context->identity, &context->canary))
+    if (!UNLOCKED(cuonce_gpu->alive(&context->identity, &context->canary)))
         context->dead = true;
     return !context->dead;
 }
 
-cuonce_status cuonce_wait_for_context(const struct cuonce_context *context)
+cuonce_status cuonce_wait_for_context(const struct cuonce_context *context, const char *name)
 {
-    SWITCH_CONTEXT(context->identity.handle);
-    return UNLOCKED(cuonce_gpu->wait_for_context());
+    cuonce_await_launches(context->identity.id, name);
+    return UNLOCKED(cuonce_gpu->wait_for_context(context->identity.handle));
+}
+
+/* The count stays until a wait has ended that began after all of that work. */
+cuonce_status cuonce_settle(const struct cuonce_context *context, uint64_t *loose, const char *name)
+{
+    static uint64_t last_mark;
+    if (*loose == 0)
+        return CUONCE_OK;
+    /* Another thread may settle it meanwhile, and new work bring it back to the same count. */
+    const uint64_t mark = *loose = (last_mark += UINT32_MAX);
+    TRY(cuonce_wait_for_context(context, name));
+    if (*loose == mark)
+        *loose = 0;
+    return CUONCE_OK;
 }
 
 cuonce_status cuonce_create_event(const struct cuonce_context *context, gpu_event *event)
 {
     gpu_event made;
-    SWITCH_CONTEXT(context->identity.handle);
-    TRY(GPU(create_event, &made));
+    TRY(UNLOCKED(cuonce_gpu->create_event(context->identity.handle, &made)));
     *event = made;
     return CUONCE_OK;
 }
@@ -165,18 +161,26 @@ void cuonce_run_release(struct cuonce_call *call, struct cuonce_context *context
 {
     if (!release)
         return;
-    const bool alive = cuonce_is_alive(call, context);
-    CLEANUP(cuonce_switch_back)
-    const struct cuonce_switch change = cuonce_switch_to(alive ? context->identity.handle : NULL);
+    gpu_context handle = context->identity.handle, back;
+    const bool alive =
+        cuonce_is_alive(call, context) && cuonce_switch_to(call, handle, &back) == CUONCE_OK;
     struct cuonce_callback callback = CUONCE_ZERO_;
     callback.release = release;
     callback.value = value;
-    callback.alive = alive && change.status == CUONCE_OK;
+    callback.alive = alive;
     callback.arg = arg;
     cuonce_run_callback(call, &callback);
+    if (alive)
+        cuonce_switch_back(call, handle, back, CUONCE_OK);
 }
 
 cuonce_status cuonce_blame_device(cuonce_status status, const struct cuonce_call *call)
 {
     return call->context ? cuonce_blame(status, "%s", call->context->description.device) : status;
+}
+
+cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,
+                                const cuonce_group *group)
+{
+    return cuonce_blame_device(cuonce_blame_group(status, group), call);
 }

@@ -1,7 +1,5 @@
 /* The addresses of the files' copies. A lookup makes CUDA load the file's module. */
-#include "device.h"
-
-#include <inttypes.h>
+#include "site.h"
 
 /* The binary whose kernels are about to run. */
 static bool is_callers(const struct cuonce_call *call, const struct cuonce_cover *cover,
@@ -20,8 +18,6 @@ bool cuonce_must_fill(const struct cuonce_call *call, const struct cuonce_cover 
 static bool needs_lookup(const struct cuonce_call *call, const struct cuonce_cover *cover,
                          const cuonce_copy *copy)
 {
-    if (cover->part && copy->file != cover->part->file)
-        return false;
     const struct cuonce_target *const target = cuonce_find_target(cover->site, copy);
     return !target || (!target->address && is_callers(call, cover, copy->file->binary));
 }
@@ -40,11 +36,17 @@ cuonce_status cuonce_want_copies(struct cuonce_call *call, const struct cuonce_c
     return CUONCE_OK;
 }
 
-static cuonce_status explain_size(const cuonce_copy *copy)
+/* What is wrong with the copy whatever CUDA says. */
+static cuonce_status check_copy(const cuonce_copy *copy)
 {
+    if (of_copy(copy)->clashes)
+        return cuonce_fail(CUONCE_MISUSE, "it is per thread, and is bound or declared as well: "
+                                          "remove one of the two lines");
+    if (copy->size == copy->constant->size)
+        return CUONCE_OK;
     return cuonce_fail(CUONCE_MISUSE,
-                       "it is declared there with %" PRIu64 " bytes, but defined with %zu: compile "
-                       "both with the same header",
+                       "it is declared there with %zu bytes, but defined with %zu: compile both "
+                       "with the same header",
                        copy->size, copy->constant->size);
 }
 
@@ -54,40 +56,44 @@ static UNLOCKS cuonce_status locate_copy(struct cuonce_call *call, const struct 
                                          cuonce_copy *copy)
 {
     const cuonce_binary *const binary = copy->file->binary;
-    const bool wrong_size = copy->size != 0 && copy->size != copy->constant->size;
-    gpu_address address = 0, mark = 0;
-    int error = wrong_size ? 0 : GPU(locate, copy->file, copy->symbol, &address);
-    if (!wrong_size && !error && copy->mark)
-        error = GPU(locate, copy->file, copy->mark, &mark);
-
-    const bool refused = wrong_size || cuonce_gpu->is_refusal(error);
+    const bool unfit = copy->size != copy->constant->size || of_copy(copy)->clashes;
+    gpu_address address = 0;
+    const int error = unfit ? 0 : UNLOCKED(cuonce_gpu->locate(copy->file, copy->symbol, &address));
+    const bool refused = unfit || cuonce_gpu->is_refusal(error);
     if (error && !refused) {
         call->passed_over = true;
-        return cuonce_must_fill(call, cover, binary) ? GPU(explain_lookup, error) : CUONCE_OK;
+        return cuonce_must_fill(call, cover, binary) ? UNLOCKED(cuonce_gpu->explain_lookup(error))
+                                                     : CUONCE_OK;
     }
     struct cuonce_target *const target = cuonce_need_target(cover->site, copy);
     if (!target)
         return CUONCE_NO_MEMORY;
-    if (!target->address && refused) {
+    if (!target->address && refused)
         cuonce_set_refused(target, true);
-    } else if (!target->address) {
+    else if (!target->address)
         target->address = address;
-        target->mark = mark;
-    }
     if (!refused || !is_callers(call, cover, binary))
         return CUONCE_OK;
-    return wrong_size ? explain_size(copy) : GPU(explain_lookup, error);
+    return unfit ? check_copy(copy) : UNLOCKED(cuonce_gpu->explain_lookup(error));
 }
 
 cuonce_status cuonce_locate_copies(struct cuonce_call *call, const struct cuonce_cover *cover)
 {
     const cuonce_group *const group = cover->site->group;
+    if (cover->part) {
+        FOR_EACH_COPY_IN(copy, cover->part->file, group)
+        {
+            if (needs_lookup(call, cover, copy))
+                TRY(cuonce_blame_constant(locate_copy(call, cover, copy), copy->constant,
+                                          copy->source));
+        }
+        return CUONCE_OK;
+    }
     FOR_EACH_CONSTANT (constant, group) {
         FOR_EACH_COPY (copy, constant) {
             if (needs_lookup(call, cover, copy) &&
-                (cover->part || cuonce_may_run(call, group, copy->file->binary)))
-                TRY(cuonce_blame_constant(locate_copy(call, cover, copy), constant,
-                                          copy->file->name));
+                cuonce_use_or_pass_over(call, group, copy->file->binary))
+                TRY(cuonce_blame_constant(locate_copy(call, cover, copy), constant, copy->source));
         }
     }
     return CUONCE_OK;

@@ -1,11 +1,14 @@
 /* What CUDA's errors mean to a user, as driver_types.h describes them. A CUresult has the number of
    the cudaError_t that means the same. */
-#include "gpu.h"
-
-#include <cuda_runtime_api.h>
+#include "cuda_driver.h"
 
 /* These are newer than the oldest toolkit, and a newer driver may return them all the same. */
-enum { ERROR_DEVICE_SIDE_SYNC = 225, ERROR_CONTAINED = 226, ERROR_TENSOR_MEMORY_LEAK = 721 };
+enum {
+    ERROR_DEVICE_SIDE_SYNC = 225,
+    ERROR_CONTAINED = 226,
+    ERROR_TENSOR_MEMORY_LEAK = 721,
+    ERROR_STREAM_DETACHED = 917
+};
 
 struct meaning {
     cuonce_status status;
@@ -59,7 +62,7 @@ static struct meaning meaning_of(int error)
     case cudaErrorSoftwareValidityNotEstablished:
         return means(CUONCE_NO_DEVICE, "check the driver's installation with nvidia-smi");
     case cudaErrorInitializationError:
-        return cuonce_in_child
+        return cuonce_forks > 0
                    ? means(CUONCE_FORKED, "this process was forked after CUDA started: fork before "
                                           "the first CUDA call, or exec in the child")
                    : means(CUONCE_NO_DEVICE,
@@ -134,6 +137,9 @@ static struct meaning meaning_of(int error)
                                     "cudaLaunchHostFunc: make this call outside the callback");
     case cudaErrorInvalidResourceHandle:
         return means(CUONCE_MISUSE, "pass a live stream, module or library of the current context");
+    case ERROR_STREAM_DETACHED:
+        return means(CUONCE_MISUSE,
+                     "the stream's green context has been destroyed: pass a live stream");
     case cudaErrorInvalidDevice:
         return means(CUONCE_MISUSE, "choose a device that exists, and check CUDA_VISIBLE_DEVICES");
     case cudaErrorInvalidValue:

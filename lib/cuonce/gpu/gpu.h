@@ -17,6 +17,7 @@ enum gpu_kind { GPU_PRIMARY, GPU_GREEN, GPU_OTHER };
 struct gpu_description {
     enum gpu_kind kind;
     struct gpu_identity primary; /* of a green context, which shares that one's memory */
+    int number;                  /* the device's */
     char device[128];            /* its number, name and capability */
 };
 
@@ -31,6 +32,8 @@ struct gpu_global {
     gpu_address address;
     size_t size;
 };
+
+enum gpu_memory { GPU_PAGEABLE, GPU_PINNED, GPU_MANAGED, GPU_DEVICE };
 
 /* Copies from the host that do not overlap. */
 enum { GPU_BATCH_SIZE = 256 };
@@ -69,28 +72,35 @@ struct cuonce_gpu {
                                     struct gpu_global *global);
     /* The context that the memory belongs to, or null if CUDA does not say. */
     cuonce_status (*owner_of)(gpu_address address, gpu_context *handle);
-    /* Whether it is device memory, which the host cannot read. Managed memory is not. */
-    cuonce_status (*is_on_device)(const void *pointer, bool *on_device);
+    cuonce_status (*memory_of)(const void *pointer, enum gpu_memory *memory);
+    /* In the current context. The function is a CUfunction; the kernel may be a CUkernel too. The
+       module is null for a library that has no code for this GPU. */
+    cuonce_status (*module_of_function)(void *function, cuonce_module *module);
+    cuonce_status (*module_of_kernel)(const void *kernel, cuonce_module *module);
+    cuonce_status (*module_of_library)(cuonce_library library, cuonce_module *module);
 
     /* CUDA may read a copy's source at any time until the stream has passed the copy. */
     cuonce_status (*write)(gpu_address to, const void *bytes, size_t size, cuonce_stream stream);
     /* False, with no message, where the driver or the stream does not take the batch. */
     bool (*write_batch)(struct gpu_batch *batch, cuonce_stream stream);
-    cuonce_status (*write_from_device)(gpu_address to, const void *bytes, size_t size,
+    cuonce_status (*write_from_device)(gpu_address to, gpu_address from, size_t size,
                                        cuonce_stream stream);
-    cuonce_status (*write_zeros)(gpu_address to, size_t size, cuonce_stream stream);
-    cuonce_status (*read)(void *bytes, gpu_address from, size_t size, cuonce_stream stream);
-    cuonce_status (*wait_for_context)(void);
+    /* In any direction, on a stream of its own, which it waits for. */
+    cuonce_status (*copy_now)(gpu_address to, gpu_address from, size_t size);
+    /* Here and below, a context is made current for the one call. */
+    cuonce_status (*wait_for_context)(gpu_context handle);
+    int (*synchronize)(void); /* the current context, if any; it gives a cudaError_t */
 
     cuonce_status (*open_stream)(cuonce_stream *stream); /* non-blocking */
     cuonce_status (*wait_for_stream)(cuonce_stream stream);
     void (*close_stream)(cuonce_stream stream); /* its work goes on */
     cuonce_status (*is_capturing)(cuonce_stream stream, bool *capturing);
-    /* The id is 0 while the stream captures. */
+    /* Never 0. Asking a stream that captures would invalidate the capture. */
     cuonce_status (*stream_id)(cuonce_stream stream, uint64_t *id);
-    cuonce_status (*stream_context)(cuonce_stream stream, gpu_context *handle);
+    /* For a green context's stream it gives the primary context, from driver 12.5 on. */
+    cuonce_status (*stream_context)(cuonce_stream stream, struct gpu_identity *context);
 
-    cuonce_status (*create_event)(gpu_event *event);
+    cuonce_status (*create_event)(gpu_context handle, gpu_event *event);
     void (*destroy_event)(gpu_event event);
     cuonce_status (*record)(gpu_event event, cuonce_stream stream);
     cuonce_status (*follow)(cuonce_stream stream, gpu_event event);
@@ -98,14 +108,17 @@ struct cuonce_gpu {
     bool (*has_passed)(gpu_event event);
 };
 
-/* Null until cuonce_open_gpu has succeeded. */
+/* Null until one of the next two has succeeded. */
 INTERNAL extern const struct cuonce_gpu *cuonce_gpu;
 
-/* One of those operations, for a caller that holds the mutex. It UNLOCKS. */
-#define GPU(operation, ...) UNLOCKED(cuonce_gpu->operation(__VA_ARGS__))
-
-/* Finds the driver. */
+/* Starts CUDA. */
 INTERNAL UNLOCKS cuonce_status cuonce_open_gpu(void);
+
+/* Whether anything in the process has started CUDA, and it can be called. It starts nothing. */
+INTERNAL UNLOCKS bool cuonce_gpu_has_started(void);
+
+/* Set during `locate`, so that the launch hook lets libcuonce's own lookups through. */
+INTERNAL extern __thread bool cuonce_locating;
 
 /* Sets cuonce_get_context_id, if it can. It starts nothing. */
 INTERNAL NO_MUTEX bool cuonce_thread_has_context(void);
@@ -126,7 +139,9 @@ static inline bool cuonce_is_default_stream(cuonce_stream stream)
     return (uintptr_t)stream <= 2;
 }
 
-/* cuda_errors.c, for cuda.c. */
-INTERNAL bool cuonce_is_refusal(int error);
+static inline bool cuonce_same_stream(cuonce_stream first, cuonce_stream second)
+{
+    return first == second || ((uintptr_t)first | (uintptr_t)second) == 1; /* null and legacy */
+}
 
 #endif

@@ -37,31 +37,34 @@ static int match_binary(struct dl_phdr_info *info, size_t size, void *arg)
     return 0;
 }
 
-/* Null for the program. */
-static NO_MUTEX const char *path_of(const cuonce_binary *binary)
+bool cuonce_is_in_a_binary(const void *address)
 {
-    struct path_search search = {(uintptr_t)binary, NULL};
-    dl_iterate_phdr(match_binary, &search);
-    return search.path;
+    struct path_search search = {(uintptr_t)address, NULL};
+    return dl_iterate_phdr(match_binary, &search) != 0;
 }
 
-void cuonce_lock_for_linking(cuonce_binary *binary, void (*unlink)(cuonce_binary *))
+/* Only a binary's own constructors link it, so no other thread writes its serial number. */
+void cuonce_lock_for_linking(cuonce_binary *binary)
 {
     static uint64_t last_serial;
-    const bool first = cuonce_knows_version(binary->version) && !binary->own.unlink;
-    const char *const path = first ? path_of(binary) : NULL;
+    struct path_search search = {(uintptr_t)binary, NULL}, own = {(uintptr_t)&last_serial, NULL};
+    const bool first = of_binary(binary)->serial == 0;
+    if (first) {
+        dl_iterate_phdr(match_binary, &search);
+        dl_iterate_phdr(match_binary, &own);
+    }
     cuonce_guard_fork();
     cuonce_lock();
     if (!first)
         return;
-    binary->own.unlink = unlink;
-    of_binary(binary)->path = path;
+    of_binary(binary)->path = search.path;
+    of_binary(binary)->holds_library = search.path == own.path;
     of_binary(binary)->serial = ++last_serial;
 }
 
 cuonce_status cuonce_check_linked(const cuonce_binary *binary)
 {
-    if (!binary || LOAD(binary->own.linked, ACQUIRE))
+    if (!binary || LOAD(of_binary(binary)->linked, ACQUIRE))
         return CUONCE_OK;
     return cuonce_fail(
         CUONCE_TOO_EARLY,
@@ -70,13 +73,26 @@ cuonce_status cuonce_check_linked(const cuonce_binary *binary)
 
 bool cuonce_has_loaded(const cuonce_binary *binary)
 {
-    return LOAD(binary->own.linked, ACQUIRE) && LOAD(binary->own.unregistered, ACQUIRE) == 0;
+    const struct binary_state *const state = of_binary(binary);
+    return LOAD(state->linked, ACQUIRE) &&
+           (state->has_seam ? state->unregistered : LOAD(binary->unreached, ACQUIRE)) == 0;
 }
 
-static bool stays_loaded(const struct cuonce_call *call, const cuonce_group *group,
+cuonce_status cuonce_check_loaded(const cuonce_binary *binary)
+{
+    TRY(cuonce_check_linked(binary));
+    if (!binary || cuonce_has_loaded(binary))
+        return CUONCE_OK;
+    return cuonce_fail(CUONCE_TOO_EARLY,
+                       "CUDA has not registered all the files of the program or library yet, and "
+                       "would say \"invalid device symbol\"; call from main or later, not from a "
+                       "constructor");
+}
+
+bool cuonce_stays_loaded(const struct cuonce_call *call, const cuonce_group *group,
                          const cuonce_binary *binary)
 {
-    return binary == call->caller || binary == group->binary;
+    return binary == call->caller || (group && binary == group->binary);
 }
 
 /* While it loads, its fills may read what is not initialised yet. And dlopen would wait for its
@@ -99,7 +115,8 @@ cuonce_status cuonce_want_binary(struct cuonce_call *call, const cuonce_group *g
                                  const cuonce_binary *binary)
 {
     const char *const path = of_binary(binary)->path ? of_binary(binary)->path : "";
-    if (stays_loaded(call, group, binary) || !can_be_pinned(binary) || find_pin(call, binary))
+    if (cuonce_stays_loaded(call, group, binary) || !can_be_pinned(binary) ||
+        find_pin(call, binary))
         return CUONCE_OK;
     const size_t size = strlen(path) + 1;
     struct cuonce_pin *const pin =
@@ -122,10 +139,10 @@ void cuonce_pin_wanted(struct cuonce_call *call)
     }
 }
 
-bool cuonce_may_run(struct cuonce_call *call, const cuonce_group *group,
-                    const cuonce_binary *binary)
+bool cuonce_use_or_pass_over(struct cuonce_call *call, const cuonce_group *group,
+                             const cuonce_binary *binary)
 {
-    if (stays_loaded(call, group, binary))
+    if (cuonce_stays_loaded(call, group, binary))
         return true;
     const struct cuonce_pin *const pin = find_pin(call, binary);
     if (pin && pin->in_place && !of_binary(binary)->leaving)

@@ -1,8 +1,6 @@
 /* User code runs without the mutex, and may throw, be cancelled, fork or change the context. */
 #include "host.h"
 
-#include <pthread.h>
-
 #ifndef __EXCEPTIONS
 #error "compile libcuonce with -fexceptions, so that it unwinds when a fill throws or is cancelled"
 #endif
@@ -25,6 +23,7 @@ static UNLOCKS int call_user(const struct cuonce_call *call, struct cuonce_callb
     cuonce_unlock();
     callback->context = call->relaxed && !cuonce_forked ? cuonce_gpu->current_handle() : NULL;
     callback->outer = innermost;
+    callback->by_launch = call->by_launch;
     CLEANUP(leave_callback) struct cuonce_callback *const running = callback;
     innermost = running;
     if (callback->release) {
@@ -39,7 +38,7 @@ static UNLOCKS int call_user(const struct cuonce_call *call, struct cuonce_callb
         return callback->init(callback->arg);
     if (callback->create)
         return callback->create((void **)callback->value, callback->arg);
-    return callback->fill ? callback->fill(callback->value, callback->size, callback->arg) : 0;
+    return callback->fill(callback->value, callback->size, callback->arg);
 }
 
 cuonce_status cuonce_run_callback(const struct cuonce_call *call, struct cuonce_callback *callback)
@@ -68,16 +67,7 @@ const struct cuonce_callback *cuonce_running_for(const cuonce_group *group)
     return callback;
 }
 
-bool cuonce_in_create(void)
+struct cuonce_callback *cuonce_running(void)
 {
-    const struct cuonce_callback *callback = innermost;
-    while (callback && !callback->create)
-        callback = callback->outer;
-    return callback != NULL;
-}
-
-void cuonce_spoil_callback(cuonce_status status)
-{
-    if (innermost)
-        innermost->read_failure = status;
+    return innermost;
 }

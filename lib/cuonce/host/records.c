@@ -1,56 +1,55 @@
-/* The lists of records. A record that this library cannot read is not written to. As linking cannot
-   fail, its binary and its group are marked instead, and that binary's calls on the group fail. */
+/* The lists of records. */
 #include "host.h"
 
+/* The copies by symbol. The buckets are fixed, so that listing allocates nothing. */
+enum { SYMBOL_BUCKETS = 4096 };
+
 cuonce_group *cuonce_groups;
+static cuonce_copy *copies_by_symbol[SYMBOL_BUCKETS];
 
-cuonce_status cuonce_check_version(uint32_t version, const char *kind)
+static NO_MUTEX cuonce_copy **copies_like(const void *symbol)
 {
-    if (cuonce_knows_version(version))
-        return CUONCE_OK;
-    return cuonce_fail(CUONCE_MISUSE, "a %s has version %u, and this libcuonce knows 1 to %d: %s",
-                       kind, (unsigned)version, CUONCE_RECORD_VERSION,
-                       version ? "install a newer one" : "make it with the macros of cuonce.h");
+    return &copies_by_symbol[cuonce_hash((uintptr_t)symbol) % SYMBOL_BUCKETS];
 }
 
-static bool knows_kind(const cuonce_constant *constant)
+bool cuonce_may_be_copy(const void *symbol)
 {
-    return constant->kind <= CUONCE_KIND_PER_CONTEXT;
+    return LOAD(*copies_like(symbol), RELAXED) != NULL;
 }
 
-cuonce_status cuonce_check_constant(const cuonce_constant *constant)
+cuonce_copy *cuonce_find_copy(const void *symbol)
 {
-    TRY(cuonce_check_version(constant->version, "constant"));
-    TRY(cuonce_check_version(constant->group->version, "group"));
-    if (knows_kind(constant))
-        return CUONCE_OK;
-    return cuonce_fail(CUONCE_MISUSE,
-                       "constant '%s' is of kind %u, which this libcuonce does not know: install a "
-                       "newer one",
-                       constant->name, (unsigned)constant->kind);
+    cuonce_copy *copy = *copies_like(symbol);
+    while (copy && copy->symbol != symbol)
+        copy = of_copy(copy)->next_by_symbol;
+    return copy;
 }
 
-/* Whether a record of this version, in this binary and group, may be listed. */
-static bool fits(uint32_t version, bool known_kind, const cuonce_binary *binary,
-                 const cuonce_group *group)
+cuonce_copy *cuonce_copies_in(const cuonce_file *file, const cuonce_group *group)
 {
-    const bool known_binary = cuonce_knows_version(binary->version);
-    if (!cuonce_knows_version(group->version))
-        return false;
-    if (cuonce_knows_version(version) && known_kind && known_binary)
-        return true;
-    of_group(group)->unfit = true;
-    if (known_binary) {
-        of_binary(binary)->unfit_version = version;
-        STORE(of_binary(binary)->unfit, true, RELAXED);
-    }
-    return false;
+    cuonce_copy *copy = of_file(file)->copies;
+    while (copy && copy->constant->group != group)
+        copy = of_copy(copy)->next_group;
+    return copy;
 }
 
-/* Two binaries that define one public record both bring the first one's, hence `listed`. */
+/* ---- Listing. A record may come more than once: from each -rdc file, or from each of two binaries
+   that define one public record. ---- */
+
+void cuonce_list_file(cuonce_file *file)
+{
+    struct binary_state *const binary = of_binary(file->binary);
+    if (of_file(file)->listed)
+        return;
+    of_file(file)->listed = true;
+    *(binary->last_file ? &of_file(binary->last_file)->next : &binary->files) = file;
+    binary->last_file = file;
+    binary->unregistered++;
+}
+
 void cuonce_list_group(cuonce_group *group)
 {
-    if (!fits(group->version, true, group->binary, group) || of_group(group)->listed)
+    if (of_group(group)->listed)
         return;
     of_group(group)->listed = true;
     of_group(group)->next = cuonce_groups;
@@ -59,48 +58,69 @@ void cuonce_list_group(cuonce_group *group)
 
 void cuonce_list_constant(cuonce_constant *constant)
 {
-    if (!fits(constant->version, knows_kind(constant), constant->binary, constant->group) ||
-        of_constant(constant)->listed)
-        return;
     struct group_state *const group = of_group(constant->group);
-    of_constant(constant)->listed = true;
+    if (of_constant(constant)->listed_in != 0)
+        return;
+    of_constant(constant)->listed_in = ++group->epoch;
     *(group->last_constant ? &of_constant(group->last_constant)->next : &group->constants) =
         constant;
     group->last_constant = constant;
 }
 
-void cuonce_list_copy(cuonce_copy *copy)
+static bool is_per_thread(const cuonce_copy *copy)
+{
+    return copy->constant->group->kind == CUONCE_GROUP_PER_THREAD;
+}
+
+static void add_to_file(cuonce_copy *copy)
+{
+    struct file_state *const file = of_file(copy->file);
+    cuonce_copy *const first = cuonce_copies_in(copy->file, copy->constant->group);
+    if (first) {
+        of_copy(copy)->next_in_file = of_copy(first)->next_in_file;
+        of_copy(first)->next_in_file = copy;
+    } else {
+        of_copy(copy)->next_group = file->copies;
+        file->copies = copy;
+    }
+}
+
+cuonce_copy *cuonce_list_copy(cuonce_copy *copy)
 {
     cuonce_constant *const constant = copy->constant;
-    const cuonce_binary *const binary = copy->file->binary;
-    if (!fits(copy->version, true, binary, constant->group) ||
-        !fits(copy->file->version, true, binary, constant->group) ||
-        !fits(constant->version, knows_kind(constant), binary, constant->group) ||
-        !fits(constant->binary->version, true, binary, constant->group))
-        return;
+    cuonce_copy *const twin = cuonce_find_copy(copy->symbol);
+    of_file(copy->file)->hooked |= copy->hooked != 0;
+    /* With -rdc, each file that includes a header brings the same symbol. */
+    if (twin && twin->file == copy->file && twin->constant->group == constant->group) {
+        if (copy->size != twin->constant->size) {
+            twin->size = copy->size;
+            twin->source = copy->source;
+        }
+        return twin;
+    }
+    if (twin && twin->file == copy->file && (is_per_thread(twin) || is_per_thread(copy)))
+        of_copy(twin)->clashes = of_copy(copy)->clashes = true;
+    if (is_per_thread(copy))
+        cuonce_list_group(constant->group);
     /* The constant's binary may not have run a constructor yet, and a hook must not miss the copy.
      */
-    if (constant->binary != binary)
-        cuonce_list_constant(constant);
-    /* With -rdc, each file of a binary brings the same copy. */
-    const cuonce_copy *const last = of_constant(constant)->copies;
-    if (last && last->symbol == copy->symbol && (last->mark || !copy->mark) &&
-        last->size == copy->size)
-        return;
+    cuonce_list_constant(constant);
     of_copy(copy)->next = of_constant(constant)->copies;
     of_constant(constant)->copies = copy;
+    add_to_file(copy);
+    of_copy(copy)->next_by_symbol = *copies_like(copy->symbol);
+    STORE(*copies_like(copy->symbol), copy, RELAXED);
+    return copy;
 }
 
 static bool stands_above(const cuonce_init *init, const cuonce_init *other)
 {
-    return init->binary == other->binary && init->unit && other->unit &&
-           strcmp(init->unit, other->unit) == 0 && init->position < other->position;
+    return init->binary == other->binary && strcmp(init->source, other->source) == 0 &&
+           init->position < other->position;
 }
 
 void cuonce_list_init(cuonce_init *init)
 {
-    if (!fits(init->version, true, init->binary, init->group))
-        return;
     cuonce_init **link = &of_group(init->group)->inits;
     while (*link && !stands_above(init, *link))
         link = &of_init(*link)->next;
@@ -109,24 +129,46 @@ void cuonce_list_init(cuonce_init *init)
     __atomic_add_fetch(&of_group(init->group)->inits_pending, 1, __ATOMIC_RELAXED);
 }
 
-void cuonce_unlist_binary(cuonce_group *group, const cuonce_binary *binary)
+/* ---- Unlisting ---- */
+
+static void unlist_symbols(const cuonce_copy *first)
 {
-    KEEP_LOCKED();
-    struct group_state *const state = of_group(group);
-    if (group->binary == binary) {
-        REMOVE_IF(cuonce_groups, of_group(item)->next, item == group)
-        return;
+    for (const cuonce_copy *copy = first; copy; copy = of_copy(copy)->next_in_file) {
+        cuonce_copy **link = copies_like(copy->symbol);
+        while (*link != copy)
+            link = &of_copy(*link)->next_by_symbol;
+        STORE(*link, of_copy(copy)->next_by_symbol, RELAXED);
     }
+}
+
+static void unlist_from_group(const cuonce_group *group, const cuonce_binary *binary)
+{
+    struct group_state *const state = of_group(group);
     REMOVE_IF(state->inits, of_init(item)->next, item->binary == binary)
     REMOVE_IF(state->constants, of_constant(item)->next, item->binary == binary)
     state->last_constant = NULL;
+    state->provisional = 0;
     FOR_EACH_CONSTANT (constant, group) {
         REMOVE_IF(of_constant(constant)->copies, of_copy(item)->next, item->file->binary == binary)
         state->last_constant = constant;
+        state->provisional += of_constant(constant)->provisional;
     }
     uint32_t pending = 0;
     FOR_EACH_INIT (init, group) {
         pending += !of_init(init)->once.done;
     }
     STORE(state->inits_pending, pending, RELEASE);
+}
+
+void cuonce_unlist_binary(const cuonce_binary *binary)
+{
+    KEEP_LOCKED();
+    for (const cuonce_file *file = of_binary(binary)->files; file; file = of_file(file)->next)
+        for (const cuonce_copy *copy = of_file(file)->copies; copy;
+             copy = of_copy(copy)->next_group)
+            unlist_symbols(copy);
+    REMOVE_IF(cuonce_groups, of_group(item)->next, item->binary == binary)
+    FOR_EACH_GROUP (group) {
+        unlist_from_group(group, binary);
+    }
 }

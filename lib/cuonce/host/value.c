@@ -2,10 +2,6 @@
    atomic, and its release and acquire order it against the sequence number. */
 #include "host.h"
 
-struct cuonce_writes {
-    struct cuonce_ranges before_fill, from_outside;
-};
-
 /* A value is aligned to 8 bytes. */
 typedef uint64_t __attribute__((may_alias)) value_word;
 
@@ -26,61 +22,57 @@ static void store_bytes(unsigned char *bytes, const unsigned char *from, size_t 
     }
 }
 
-/* Stores the range, but for the bytes in `kept`, which may be null. */
-static void store_around(struct cuonce_value *value, unsigned char *bytes, const void *from,
-                         struct cuonce_range range, struct cuonce_ranges *kept)
+/* The end of the run from `at` whose bytes are all `above` the rank, or all not. */
+static size_t end_of_run(const struct cuonce_value *value, size_t at, size_t end,
+                         enum cuonce_rank rank, bool above)
 {
-    const unsigned char *const source = (const unsigned char *)from;
-    const struct cuonce_range *const holes = kept ? cuonce_sort_ranges(kept) : NULL;
-    size_t at = range.begin;
-    STORE(value->sequence, value->sequence + 1, RELAXED);
-    for (size_t i = 0; kept && i < kept->count && holes[i].begin < range.end; i++) {
-        store_bytes(bytes, source + (at - range.begin), at, holes[i].begin);
-        at = holes[i].end > at ? holes[i].end : at;
-    }
-    if (at < range.end)
-        store_bytes(bytes, source + (at - range.begin), at, range.end);
-    STORE(value->sequence, value->sequence + 1, RELEASE);
-    value->written = true;
+    if (!value->ranks || value->least > rank)
+        return above == (value->least > rank) ? end : at;
+    while (at < end && (value->ranks[at] > rank) == above)
+        at++;
+    return at;
 }
 
-void cuonce_free_writes(struct cuonce_value *value)
+bool cuonce_next_written(const struct cuonce_value *value, size_t size, struct cuonce_range *range)
 {
-    if (value->writes) {
-        cuonce_free_ranges(&value->writes->before_fill);
-        cuonce_free_ranges(&value->writes->from_outside);
-    }
-    free(value->writes);
-    value->writes = NULL;
+    range->begin = end_of_run(value, range->end, size, BY_FILL, false);
+    range->end = end_of_run(value, range->begin, size, BY_FILL, true);
+    return range->begin < range->end;
 }
 
-static cuonce_status note_partial_write(struct cuonce_value *value, struct cuonce_range range,
-                                        bool by_init)
+bool cuonce_was_written(const struct cuonce_value *value, struct cuonce_range range)
 {
-    if (!value->writes && (value->writes = NEW(struct cuonce_writes)) == NULL)
-        return CUONCE_NO_MEMORY;
-    TRY(cuonce_reserve_ranges(&value->writes->before_fill, 1));
-    TRY(cuonce_reserve_ranges(&value->writes->from_outside, 1));
-    if (!value->fill.done)
-        cuonce_add_range(&value->writes->before_fill, range);
-    if (!by_init)
-        cuonce_add_range(&value->writes->from_outside, range);
-    return CUONCE_OK;
+    return end_of_run(value, range.begin, range.end, BY_FILL, true) == range.end;
+}
+
+void cuonce_free_ranks(struct cuonce_value *value)
+{
+    free(value->ranks);
+    value->ranks = NULL;
 }
 
 cuonce_status cuonce_write_value(struct cuonce_value *value, unsigned char *bytes, size_t size,
-                                 const void *from, struct cuonce_range range, bool by_init)
+                                 const void *from, struct cuonce_range range, enum cuonce_rank rank)
 {
     KEEP_LOCKED();
-    const bool whole = range.end - range.begin == size;
-    if (!whole && !value->chosen)
-        TRY(note_partial_write(value, range, by_init));
-    store_around(value, bytes, from, range,
-                 by_init && value->writes ? &value->writes->from_outside : NULL);
-    if (whole && !by_init) {
-        value->chosen = true;
-        cuonce_free_writes(value);
+    const bool whole = range.end - range.begin == size, ranked = !whole && rank > value->least;
+    if (ranked && !value->ranks && (value->ranks = NEW_ARRAY(unsigned char, size)) == NULL)
+        return CUONCE_NO_MEMORY;
+    if (whole && rank == FROM_OUTSIDE)
+        cuonce_free_ranks(value);
+    STORE(value->sequence, value->sequence + 1, RELAXED);
+    for (size_t at = range.begin;
+         (at = end_of_run(value, at, range.end, rank, true)) < range.end;) {
+        const size_t end = end_of_run(value, at, range.end, rank, false);
+        store_bytes(bytes, (const unsigned char *)from + (at - range.begin), at, end);
+        if (ranked)
+            memset(value->ranks + at, (int)rank, end - at);
+        at = end;
     }
+    STORE(value->sequence, value->sequence + 1, RELEASE);
+    value->written = true;
+    if (whole && rank > value->least)
+        value->least = (unsigned char)rank;
     if (whole)
         cuonce_finish_once(&value->fill);
     return CUONCE_OK;
@@ -95,10 +87,9 @@ static bool all_zeros(const unsigned char *bytes, size_t size)
 void cuonce_complete_value(struct cuonce_value *value, unsigned char *bytes, size_t size,
                            const void *from)
 {
-    KEEP_LOCKED();
     const struct cuonce_range whole = {0, size};
     if (!value->fill.done && from && !all_zeros((const unsigned char *)from, size))
-        store_around(value, bytes, from, whole, value->writes ? &value->writes->before_fill : NULL);
+        cuonce_write_value(value, bytes, size, from, whole, BY_FILL);
     cuonce_finish_once(&value->fill);
 }
 

@@ -35,7 +35,7 @@ static cuonce_status prepare(struct eri_visit *visit, const struct eri_batch *ba
     ERI_PASS(check_runtime());
     /* Where CUDA cannot be used at all, as after a fork, the hook explains it best. */
     const cuonce_status visited = eri_visit_stream(visit, stream);
-    ERI_PASS(cuonce_ensure_in(&er_constants, CUONCE_CALLER, kernel->file));
+    ERI_PASS(cuonce_ensure_for(&er_constants, CUONCE_CALLER, kernel->file));
     ERI_PASS(visited);
     return eri_check_reach(batch, stream);
 }
@@ -87,7 +87,7 @@ static cuonce_status launch_in_scope(const struct eri_batch *batch, const struct
 {
     cuonce_scope scope;
     ERI_PASS(
-        blame(batch, cuonce_begin_in(&scope, &er_tolerance, stream, CUONCE_CALLER, kernel->file)));
+        blame(batch, cuonce_begin_for(&scope, &er_tolerance, stream, CUONCE_CALLER, kernel->file)));
     const cuonce_status status = launch_map(batch, kernel, stream);
     const cuonce_status ended = blame(batch, cuonce_end(&scope));
     return status != CUONCE_OK ? status : ended;

@@ -1,8 +1,6 @@
-/* Each thread's open scopes. The list is the thread's own, and not in the cuonce_scope, which may
-   be gone when the thread exits. */
-#include "device.h"
-
-#include <pthread.h>
+/* What a thread has open: its scopes and its launcher, which go when it exits. The list of scopes
+   is the thread's own, and not in the cuonce_scope, which may be gone by then. */
+#include "scopes.h"
 
 static __thread struct {
     struct cuonce_open_scope *innermost, ready_made[4];
@@ -34,22 +32,31 @@ void cuonce_drop_open_scope(struct cuonce_open_scope *open)
         free(open);
 }
 
-struct cuonce_lane *cuonce_open_lane_in(const struct cuonce_site *site)
+const struct cuonce_open_scope *cuonce_scope_in(const struct cuonce_site *site)
 {
+    const struct cuonce_open_scope *outermost = NULL;
     for (const struct cuonce_open_scope *open = scopes.innermost; open; open = open->outer)
-        if (open->lane && open->lane->site == site)
-            return open->lane;
-    return NULL;
+        if (open->lane && open->site == site)
+            outermost = open;
+    return outermost;
+}
+
+struct cuonce_lane *cuonce_lane_around(const struct cuonce_site *site)
+{
+    const struct cuonce_open_scope *const open = cuonce_scope_in(site);
+    return open ? open->lane : NULL;
 }
 
 /* No event is recorded: the stream may have gone, and CUDA may have let the thread go already. */
-static NO_MUTEX void close_scopes_at_exit(void *unused)
+static NO_MUTEX void close_at_exit(void *unused)
 {
     (void)unused;
     scopes.watched = false;
-    if (!scopes.innermost)
+    if (!scopes.innermost && !cuonce_this_launcher)
         return;
-    CALL(call, NULL);
+    LOCKED_CALL(call, NULL);
+    if (cuonce_this_launcher)
+        cuonce_remove_launcher(cuonce_this_launcher);
     for (struct cuonce_open_scope *open; (open = cuonce_open_scopes()) != NULL;) {
         cuonce_log("thread %u exits with a scope open, which is closed",
                    THREAD_NUMBER(cuonce_thread()));
@@ -59,7 +66,7 @@ static NO_MUTEX void close_scopes_at_exit(void *unused)
 
 static void create_exit_key(void)
 {
-    STORE(have_exit_key, pthread_key_create(&exit_key, close_scopes_at_exit) == 0, RELEASE);
+    STORE(have_exit_key, pthread_key_create(&exit_key, close_at_exit) == 0, RELEASE);
 }
 
 /* A thread that outlives this library must not call into it. */
@@ -68,6 +75,10 @@ __attribute__((destructor)) static void delete_exit_key(void)
     STORE(exit_key_deleted, true, RELAXED);
     if (LOAD(have_exit_key, ACQUIRE))
         pthread_key_delete(exit_key);
+    cuonce_lock();
+    while (cuonce_launchers && !cuonce_exiting)
+        cuonce_remove_launcher(cuonce_launchers);
+    cuonce_unlock();
 }
 
 static SLOW_PATH bool watch_thread(void)
@@ -78,8 +89,15 @@ static SLOW_PATH bool watch_thread(void)
     pthread_once(&once, create_exit_key);
     scopes.watched = have_exit_key && pthread_setspecific(exit_key, &scopes) == 0;
     if (!scopes.watched)
-        cuonce_fail(CUONCE_NO_MEMORY, "the process has no thread-specific key left for scopes");
+        cuonce_fail(CUONCE_NO_MEMORY, "the process has no thread-specific key left");
     return scopes.watched;
+}
+
+cuonce_status cuonce_need_launcher(void)
+{
+    if (cuonce_this_launcher)
+        return CUONCE_OK;
+    return scopes.watched || watch_thread() ? cuonce_add_launcher() : CUONCE_NO_MEMORY;
 }
 
 struct cuonce_open_scope *cuonce_add_open_scope(void)
