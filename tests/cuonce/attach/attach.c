@@ -253,6 +253,116 @@ static void detach_waits(void)
     CHECK(code_reads(&code, "gain", &(int){9}, new_stream()));
 }
 
+static const unsigned char *start_long_read(const char *name, cudaStream_t stream)
+{
+    unsigned char *const out = new_buffer(sizeof first_weights);
+    launch_code_read(&code, name, out, stream, LONG_RUN / 8);
+    return out;
+}
+
+/* In each of these, the first upload after an attach must not land under an earlier kernel. */
+static void again_with_puts(void)
+{
+    cudaStream_t streams[] = {new_stream(), new_stream()};
+    const unsigned char *out[4];
+    code = load_code(kind, "gain:4");
+    for (int call = 0; call < 4; call++) {
+        cuonce_scope scope;
+        const cuonce_put put = CUONCE_WITH(gain, &call, sizeof call);
+        OK(attach(&scoped, &code));
+        OK(cuonce_begin_with(&scope, &scoped, streams[call % 2], &put, 1));
+        out[call] = start_long_read("gain", streams[call % 2]);
+        OK(cuonce_end(&scope));
+        OK(detach(&scoped, &code));
+    }
+    for (int call = 0; call < 4; call++)
+        CHECK(got_gain(out[call], call, streams[call % 2]));
+}
+
+static void again_after_a_set(void)
+{
+    cudaStream_t stream = new_stream();
+    CUcontext primary = current_context(), other = create_context();
+    make_current(primary);
+    attach_new(&plain, "weights:12");
+    for (int elsewhere = 0; elsewhere < 2; elsewhere++) {
+        OK(cuonce_ensure(&plain));
+        const unsigned char *const out = start_long_read("weights", stream);
+        make_current(elsewhere ? other : primary);
+        OK(detach(&plain, &code));
+        OK(CUONCE_SET(weights, elsewhere ? &zeros : &changed));
+        make_current(primary);
+        OK(attach(&plain, &code));
+        OK(cuonce_ensure(&plain));
+        CHECK(got(out, elsewhere ? changed : first_weights, sizeof changed, stream));
+    }
+    CHECK(reads_weights(zeros));
+}
+
+/* A group with no copy but the code's, so that its set has nothing else to wait for. */
+CUONCE_DECLARE(int, solo);
+CUONCE_DEFINE_GROUP(alone);
+CUONCE_DEFINE(alone, solo, 0);
+
+static void again_as_the_only_copy(void)
+{
+    cudaStream_t stream = new_stream();
+    const unsigned char *out[3];
+    code = load_code(kind, "solo:4");
+    for (int call = 0; call < 3; call++) {
+        OK(CUONCE_SET(solo, &call));
+        OK(attach(&alone, &code));
+        OK(cuonce_ensure(&alone));
+        out[call] = start_long_read("solo", stream);
+        OK(detach(&alone, &code));
+    }
+    for (int call = 0; call < 3; call++)
+        CHECK(got_gain(out[call], call, stream));
+}
+
+static void again_after_detach_in_scope(void)
+{
+    cuonce_scope scope;
+    cudaStream_t stream = new_stream();
+    attach_new(&scoped, "gain:4");
+    OK(cuonce_begin_exclusive(&scope, &scoped, stream));
+    OK(CUONCE_PUT(&scope, gain, &(int){9}, sizeof(int)));
+    const unsigned char *const out = start_long_read("gain", stream);
+    OK(detach(&scoped, &code));
+    OK(cuonce_end(&scope));
+    OK(attach(&scoped, &code));
+    CHECK(scope_reads_gain(7) && got_gain(out, 9, stream));
+}
+
+static void check_to_another_group(bool unload)
+{
+    cuonce_scope scope;
+    cudaStream_t stream = new_stream();
+    void *const handle = load_plugin("loner");
+    cuonce_group *const group = ((const struct loner *)plugin_exports(handle))->scoped;
+    warm_up();
+    attach_new(group, "gain:4");
+    OK(cuonce_begin(&scope, group, stream));
+    const unsigned char *const out = start_long_read("gain", stream);
+    OK(cuonce_end(&scope));
+    if (unload)
+        unload_plugin(handle);
+    else
+        OK(detach(group, &code));
+    OK(attach(&scoped, &code));
+    CHECK(scope_reads_gain(7) && got_gain(out, 1, stream));
+}
+
+static void to_another_group(void)
+{
+    check_to_another_group(false);
+}
+
+static void after_its_group_unloads(void)
+{
+    check_to_another_group(true);
+}
+
 static void later_constant(void)
 {
     attach_new(&plain, "weights:12 extra:4");
@@ -389,19 +499,25 @@ static void module_is_forgotten(void)
 
 // clang-format off
 #define FOR_BOTH_KINDS(X) \
-    X(plain_group, BOTH, "a plain group's hook, sets and writes reach it, until it is detached") \
-    X(scoped_group, BOTH, "scopes and puts reach it, in order") \
-    X(per_file_calls, BOTH, "per-file hooks and scopes cover it") \
-    X(kernel_writes, BOTH, "equal bytes are sent again, as a kernel may write it") \
-    X(lacking_names, BOTH, "a name that it lacks is passed over, and reported") \
-    X(refusals, BOTH, "another size, no name in common and bad arguments change nothing") \
-    X(together, BOTH, "threads attach, use and detach their own") \
-    X(in_captures, BOTH, "attaching and first use leave a capture intact") \
-    X(inside_scopes, BOTH, "it may be attached and detached inside scopes") \
-    X(detach_waits, BOTH, "detaching waits for a copy on its way") \
-    X(later_constant, BOTH, "a constant that joins the group later reaches it too") \
-    X(group_unloads, BOTH, "it is forgotten when the group's library unloads") \
-    X(interleaved, STANDIN, "it may be detached and unloaded at any step of a scope")
+    X(plain_group, BOTH, "gets a plain group's values, sets and writes, until it is detached") \
+    X(scoped_group, BOTH, "gets scopes' values and puts, in order") \
+    X(per_file_calls, BOTH, "is covered by per-file hooks and scopes") \
+    X(kernel_writes, BOTH, "is sent equal bytes again, as a kernel may write it") \
+    X(lacking_names, BOTH, "may lack a name, which is reported") \
+    X(refusals, BOTH, "must have the right sizes and a name in common, or nothing changes") \
+    X(together, BOTH, "may be one of many that threads attach, use and detach") \
+    X(in_captures, BOTH, "gets its first values and is detached with a capture left intact") \
+    X(inside_scopes, BOTH, "may come and go inside scopes") \
+    X(detach_waits, BOTH, "is detached only once a copy on its way has arrived") \
+    X(again_with_puts, BOTH, "reads each call's put, though each call attaches and detaches it") \
+    X(again_after_a_set, BOTH, "keeps a running kernel's value through a detach, set and attach") \
+    X(again_as_the_only_copy, BOTH, "reads each call's set, though it is the group's only copy") \
+    X(again_after_detach_in_scope, BOTH, "keeps a kernel's put, though detached inside the scope") \
+    X(to_another_group, BOTH, "keeps a running kernel's value as it moves to another group") \
+    X(after_its_group_unloads, BOTH, "keeps a running kernel's value after its group unloads") \
+    X(later_constant, BOTH, "gets a constant that joins the group later") \
+    X(group_unloads, BOTH, "is forgotten when the group's binary unloads") \
+    X(interleaved, STANDIN, "may be detached and unloaded at any step of a scope")
 // clang-format on
 
 #define WITH_MODULE(run, where, name)   \
@@ -412,11 +528,13 @@ static void module_is_forgotten(void)
     }
 FOR_BOTH_KINDS(WITH_MODULE)
 
-#define ROWS(run, where, name) \
-    {"library: " name, where, run}, {"module: " name, where, run##_with_module},
+#define ROWS(run, where, name)                 \
+    {"an attached library " name, where, run}, \
+        {"an attached module " name, where, run##_with_module},
 static const struct scenario scenarios[] = {
-    {"a library is filled in every context, and after a reset", BOTH, library_in_contexts},
-    {"a module is filled in its own context alone", BOTH, module_in_contexts},
-    {"a module is forgotten with its context", BOTH, module_is_forgotten},
+    {"an attached library is filled in every context, and after a reset", BOTH,
+     library_in_contexts},
+    {"an attached module is filled in its own context alone", BOTH, module_in_contexts},
+    {"an attached module is forgotten with its context", BOTH, module_is_forgotten},
     FOR_BOTH_KINDS(ROWS)};
 SCENARIO_MAIN(scenarios)

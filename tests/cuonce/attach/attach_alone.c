@@ -63,7 +63,7 @@ static void no_device(void)
 static const struct scenario scenarios[] = {
     {"constants declared in C reach a library", BOTH, library},
     {"constants declared in C reach a module", BOTH, module},
-    {"the groups may be in use before they have any copy", BOTH, used_before},
+    {"code may be attached to groups that were in use with no copy", BOTH, used_before},
     {"with no device nothing is attached", HOST, no_device},
 };
 SCENARIO_MAIN(scenarios)

@@ -77,8 +77,8 @@ static void ambiguous()
 }
 
 static const scenario scenarios[] = {
-    {"a qualified name is matched in its mangled form", BOTH, mangled},
-    {"it is not matched by its last part", BOTH, not_by_last_part},
+    {"a qualified name is matched with attached code in its mangled form", BOTH, mangled},
+    {"a qualified name is not matched with attached code by its last part", BOTH, not_by_last_part},
     {"a name that two constants have fails the attach, if the code has it", BOTH, ambiguous},
 };
 SCENARIO_MAIN(scenarios)

@@ -169,7 +169,7 @@ static const scenario scenarios[] = {
     {"constants that touch are sent as one copy", BOTH, joined},
     {"no copy covers another variable, or padding", BOTH, not_across_a_gap},
     {"many copies are one batch, in the order of their scopes", BOTH, batched},
-    {"on the legacy stream they arrive too", BOTH, on_the_legacy_stream},
+    {"many copies arrive on the legacy stream too", BOTH, on_the_legacy_stream},
     {"a batch leaves another thread's capture intact", BOTH, beside_a_capture},
     {"a batch that CUDA refuses is sent as single copies", STANDIN, failed_batch},
 };

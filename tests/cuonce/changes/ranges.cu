@@ -393,7 +393,7 @@ static const scenario scenarios[] = {
     {"of many writes, exactly their bytes are sent", BOTH, many_writes},
     {"writes that touch are one copy", STANDIN, touching_writes_join},
     {"a write before the fill is kept, and applied after it", BOTH, write_before_fill},
-    {"so is one during the fill", BOTH, write_during_fill},
+    {"a write during the fill is kept, and applied after it", BOTH, write_during_fill},
     {"a set replaces the writes that were kept", BOTH, set_replaces_writes},
     {"an init does not undo an earlier write", BOTH, write_before_init},
     {"threads' writes are neither lost nor torn", BOTH, writes_in_threads},

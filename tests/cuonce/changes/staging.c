@@ -129,9 +129,13 @@ static void unloaded_meanwhile(void)
 
 static const struct scenario scenarios[] = {
     {"each scope reads its own put, though the heap is pinned", BOTH, scopes_with_puts},
-    {"so does each kernel between the puts of one scope", BOTH, puts_in_one_scope},
-    {"so does each scope between sets", BOTH, sets_between_scopes},
-    {"so does a scope that undoes a put", BOTH, undone_and_put_again},
-    {"so does a scope of a library that unloads before it runs", BOTH, unloaded_meanwhile},
+    {"each kernel between one scope's puts reads its own, though the heap is pinned", BOTH,
+     puts_in_one_scope},
+    {"each scope between sets reads its own values, though the heap is pinned", BOTH,
+     sets_between_scopes},
+    {"a scope that undoes a put reads the group's value, though the heap is pinned", BOTH,
+     undone_and_put_again},
+    {"a scope reads its put from a pinned heap, though its library unloads first", BOTH,
+     unloaded_meanwhile},
 };
 SCENARIO_MAIN(scenarios)

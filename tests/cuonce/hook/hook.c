@@ -328,12 +328,23 @@ static void exit_in_hook(void)
     linger();
 }
 
+/* Of the runtime's two ways to the driver, one then fails, and runtimes before 12.5 lack the other.
+ */
+static void newer_runtime(void)
+{
+    CHECK(setenv("STANDIN_RUNTIME", "13990", 1) == 0);
+    use_everything();
+    CHECK(all_read_weights(first_weights));
+    CHECK(standin_calls("cudaGetDriverEntryPoint") == 0 &&
+          standin_calls("cudaGetDriverEntryPointByVersion") == 0);
+}
+
 static const struct scenario scenarios[] = {
     {"16 threads share one fill and one upload", BOTH, together},
     {"the ready hook shows what another thread's fill did on the host", BOTH, published},
     {"an upload holds up its own group and context, and no other", STANDIN, others_wait},
     {"a thread stuck in a lookup does not stop the others", STANDIN, use_beside_a_stuck_lookup},
-    {"once ready, it makes one call to cuCtxGetId", STANDIN, nearly_free},
+    {"the ready hook makes one call, to cuCtxGetId", STANDIN, nearly_free},
     {"each driver-made context gets the values", BOTH, driver_contexts},
     {"a driver-made context needs no primary", BOTH, driver_context_alone},
     {"40 contexts all stay on the fast path", STANDIN, many_contexts},
@@ -341,7 +352,7 @@ static const struct scenario scenarios[] = {
     {"a failed fill is explained and retried", BOTH, failed_fill},
     {"a failed copy is explained and retried", STANDIN, failed_copy},
     {"a fill may use other groups and contexts", BOTH, fill_uses_others},
-    {"it keeps the last error and the capture mode, and starts no thread", BOTH, good_guest},
+    {"the hook keeps the last error and the capture mode, and starts no thread", BOTH, good_guest},
     {"first use leaves another thread's capture intact", BOTH, beside_a_capture},
     {"first use does not wait for a running kernel", BOTH, beside_a_kernel},
     {"a set creates no context", BOTH, set_creates_nothing},
@@ -349,6 +360,9 @@ static const struct scenario scenarios[] = {
     {"a set beside a capture is refused, and its value is kept", BOTH, set_in_capture},
     {"a context poisoned by a kernel is explained", BOTH, poisoned},
     {"a thread cancelled inside a fill leaves it to the next", BOTH, cancelled},
-    {"exit while threads are in the hook", BOTH, exit_in_hook},
+    {"a process may exit while threads are in the hook", BOTH, exit_in_hook},
+    {"the hook works with a runtime that is newer than its driver, and asks no runtime for the "
+     "driver",
+     STANDIN, newer_runtime},
 };
 SCENARIO_MAIN(scenarios)

@@ -88,12 +88,41 @@ static void host_callback(void)
     CHECK(flag_is_up(&called) && got_gain(read_in_scope(stream, 0), 8, stream));
 }
 
+/* cudaErrorStreamDetached, which older toolkits lack. */
+static void detached_stream(void)
+{
+    cuonce_scope scope;
+    cudaStream_t stream = new_stream();
+    warm_up();
+    standin_fail("cuStreamIsCapturing", 1, 917);
+    GIVES(CUONCE_MISUSE, cuonce_begin(&scope, &scoped, stream)), SAYS("context");
+    CHECK(standin_failed() && !suggests_repeating());
+}
+
+static void outlived_green_context(void)
+{
+    cuonce_scope scope;
+    warm_up();
+    standin_detach_streams();
+    CUcontext primary = current_context();
+    CUgreenCtx green = create_green_context();
+    cudaStream_t stream = new_green_stream(green);
+    destroy_green_context(green);
+    make_current(primary);
+    GIVES(CUONCE_MISUSE, cuonce_begin(&scope, &scoped, stream)), SAYS("context");
+    CHECK(!suggests_repeating() && got_gain(read_with(9, NULL, 0), 9, NULL));
+}
+
 static const struct scenario scenarios[] = {
     {"after a fatal error the cure is to restart", STANDIN, fatal_errors},
     {"each reason for having no GPU is CUONCE_NO_DEVICE, error 3 with no fork too", STANDIN,
      start_up_errors},
     {"each error that a capture causes is CUONCE_CAPTURING", STANDIN, capture_errors},
     {"every error gets a status and a cure, and none is taken for a fork", STANDIN, every_error},
-    {"a call from a host callback is told so", BOTH, host_callback},
+    {"a call from a stream's host callback is refused, and told why", BOTH, host_callback},
+    {"CUDA's error 917, for a stream whose green context has gone, is CUONCE_MISUSE", STANDIN,
+     detached_stream},
+    {"a begin on a stream that has outlived its green context is CUONCE_MISUSE", STANDIN,
+     outlived_green_context},
 };
 SCENARIO_MAIN(scenarios)

@@ -24,7 +24,7 @@ static void fork_then_use(void)
     in_child(use_plain);
 }
 
-static const char early[] = "call it from a constructor, then from main";
+static const char early[] = "a hook fails in a constructor, and then works in main";
 
 __attribute__((constructor)) static void call_early(void)
 {
@@ -246,25 +246,26 @@ static void other_architecture(void)
 }
 
 static const struct scenario scenarios[] = {
-    {"load the library and do nothing", BOTH, load_only},
-    {"load it, fork, use it in the child", BOTH, fork_then_use},
+    {"loading a library starts no CUDA", BOTH, load_only},
+    {"a child that is forked before first use can use the GPU", BOTH, fork_then_use},
     {early, BOTH, use_plain},
-    {"no driver on the machine", STANDIN, no_driver},
-    {"no visible device", BOTH, hidden_devices},
-    {"use devices 0, 1, 0", STANDIN | TWO_GPUS, two_devices},
-    {"use, reset the device, use", BOTH, reset},
-    {"first use inside a capture", BOTH, first_use_in_capture},
-    {"launch at once on a non-blocking stream while the copy is slow", BOTH, slow_copy},
-    {"one table read in three files", BOTH, three_files},
-    {"threads update and launch on their own streams", BOTH, own_streams},
-    {"threads update and launch on one stream", BOTH, one_stream},
-    {"update during a long kernel", BOTH, update_during_kernel},
-    {"fork after start-up", BOTH, fork_after_start},
-    {"fork after someone else started CUDA", BOTH, fork_after_bare_cuda},
-    {"fork during start-up", STANDIN, fork_during_start},
-    {"fork during an upload", STANDIN, fork_during_upload},
-    {"exit with no clean-up", BOTH, exit_untidy},
-    {"dlopen, use, dlclose, again and again", BOTH, reload},
-    {"built for another architecture", BOTH, other_architecture},
+    {"with no driver the hook says to install one", STANDIN, no_driver},
+    {"with no visible device the hook names CUDA_VISIBLE_DEVICES", BOTH, hidden_devices},
+    {"devices 0, 1 and 0 in turn get one upload each", STANDIN | TWO_GPUS, two_devices},
+    {"the hook uploads again after a reset", BOTH, reset},
+    {"first use inside a capture adds no node", BOTH, first_use_in_capture},
+    {"a launch on a non-blocking stream never overtakes a slow upload", BOTH, slow_copy},
+    {"three files read one table", BOTH, three_files},
+    {"threads that put and launch on their own streams read their own values", BOTH, own_streams},
+    {"threads that put and launch on one stream read their own values", BOTH, one_stream},
+    {"a plain set waits for a long kernel", BOTH, update_during_kernel},
+    {"a child that is forked after a hook gets CUONCE_FORKED", BOTH, fork_after_start},
+    {"a child that is forked after someone else started CUDA gets CUONCE_FORKED", BOTH,
+     fork_after_bare_cuda},
+    {"a child that is forked while CUDA starts gets CUONCE_FORKED", STANDIN, fork_during_start},
+    {"a child that is forked during an upload gets CUONCE_FORKED", STANDIN, fork_during_upload},
+    {"a process may exit with no clean-up", BOTH, exit_untidy},
+    {"a plug-in may be loaded, used and unloaded again and again", BOTH, reload},
+    {"a file that is built for another architecture is named", BOTH, other_architecture},
 };
 SCENARIO_MAIN(scenarios)

@@ -106,13 +106,27 @@ static void failed_fill(void)
 {
     int out = -1;
     left_maker.act = fail;
-    CHECK(CUONCE_VALUE(left) == 0);
-    SAYS("constant 'left' of group 'first'"), SAYS("host.c"), SAYS("returned 42");
     GIVES(CUONCE_FILL_FAILED, CUONCE_GET(left, &out));
+    SAYS("constant 'left' of group 'first'"), SAYS("host.c"), SAYS("returned 42");
     GIVES(CUONCE_FILL_FAILED, cuonce_prepare(&first));
     CHECK(out == -1);
     left_maker.act = NULL;
-    CHECK(CUONCE_VALUE(left) == 1 && left_maker.runs == 4);
+    CHECK(CUONCE_VALUE(left) == 1 && left_maker.runs == 3);
+}
+
+static void read_left_value(void)
+{
+    (void)CUONCE_VALUE(left);
+}
+
+static void value_stops(void)
+{
+    left_maker.act = fail;
+    CHECK(stops_with(read_left_value, "cuonce: ") && contains(log_text(), "returned 42") &&
+          contains(log_text(), "constant 'left' of group 'first'"));
+    left_maker.act = NULL;
+    init_maker.act = fail;
+    CHECK(stops_with(read_left_value, "init of group 'first'"));
 }
 
 static int explain_failure(void)
@@ -444,7 +458,8 @@ static const struct scenario scenarios[] = {
     {"values fill on demand, after the init", HOST, on_demand},
     {"16 threads share one init and one fill", HOST, together},
     {"a value that one thread filled is whole for another", HOST, published},
-    {"a failed fill gives zeros and a message, and is retried", HOST, failed_fill},
+    {"a failed fill gives a status and a message, and is retried", HOST, failed_fill},
+    {"CUONCE_VALUE stops the program if its fill or init fails", HOST, value_stops},
     {"a failed init stops the fills, and is retried", HOST, failed_init},
     {"a long message loses its middle, and no part of a character", HOST, long_message},
     {"an init may read fixed values and set others", HOST, init_sets},

@@ -131,24 +131,6 @@ static void long_wait_for_fill(void)
     check_long_wait(use_plain, use_plain, "an init, fill or create function");
 }
 
-static void held_back_set(void)
-{
-    cuonce_scope first, second;
-    start_log();
-    OK(cuonce_begin(&first, &scoped, NULL));
-    OK(cuonce_begin(&second, &scoped, NULL));
-    OK(cuonce_end(&first));
-    const bool told_too_soon = contains(log_text(), "a set waits");
-    OK(CUONCE_SET(gain, &(int){8}));
-    OK(cuonce_begin(&first, &scoped, NULL));
-    OK(cuonce_end(&second));
-    OK(cuonce_end(&first));
-    const unsigned char *const out = read_in_scope(NULL, 0);
-    stop_log();
-    CHECK(!told_too_soon && contains(log_text(), "group 'scoped': a set waits until thread"));
-    CHECK(got_gain(out, 8, NULL));
-}
-
 static void own_copy_in_a_scope(void)
 {
     cuonce_scope scope;
@@ -164,12 +146,11 @@ static void own_copy_in_a_scope(void)
 static const struct scenario scenarios[] = {
     {"the report lists groups, constants, copies and contexts", BOTH, report},
     {"verify names the copy that differs", BOTH, verify},
-    {"it finds a program's own copy to a scoped constant", BOTH, own_copy_in_a_scope},
+    {"verify finds a program's own copy to a scoped constant", BOTH, own_copy_in_a_scope},
     {"CUONCE_LOG traces fills and uploads", BOTH, trace},
     {"the report lists open scopes, and running fills and inits, with their threads", BOTH,
      who_is_busy},
     {"CUONCE_LOG tells of a long wait for a scope, and whose it is", BOTH, long_wait_for_scope},
     {"CUONCE_LOG tells of a long wait for a fill, and whose it is", STANDIN, long_wait_for_fill},
-    {"CUONCE_LOG tells of a set that overlapping scopes hold back", BOTH, held_back_set},
 };
 SCENARIO_MAIN(scenarios)

@@ -21,6 +21,11 @@ static void other_size(void)
     CHECK(reads(&misfit->weights, &(unsigned){0}) && reads(&misfit->neighbour, (unsigned[2]){0}));
 }
 
+static void read_misfit_value(void)
+{
+    ((const struct misfit *)plugin_exports(load_plugin("misfit")))->first_gain();
+}
+
 static void other_size_on_the_host(void)
 {
     const struct misfit *const misfit = plugin_exports(load_plugin("misfit"));
@@ -29,7 +34,7 @@ static void other_size_on_the_host(void)
         GIVES(CUONCE_MISUSE, misfit->get_weights(out)), SAYS("'weights'"), SAYS(" 4 "), SAYS(" 12");
         CHECK(out[0] == 1 && out[1] == 1 && out[2] == 1);
         GIVES(CUONCE_MISUSE, misfit->set_gain()), SAYS("'gain'"), SAYS(" 20 ");
-        CHECK(misfit->first_gain() == 0);
+        CHECK(stops_with(read_misfit_value, "'gain'") && contains(log_text(), " 20 "));
         CHECK(CUONCE_VALUE(gain) == 7 && CUONCE_VALUE(weights)[0] == 90);
     }
 }
@@ -159,7 +164,8 @@ static void handler_before_cuda(void)
 
 static const struct scenario scenarios[] = {
     {"a binary that declares another size fails alone, and is not written to", BOTH, other_size},
-    {"its gets, sets and values are refused too", HOST, other_size_on_the_host},
+    {"a binary that declares another size is refused its gets, sets and values", HOST,
+     other_size_on_the_host},
     {"a caller whose constant's binary is still loading is too early", BOTH, definer_still_loading},
     {"a failed lookup in the group's binary fails another binary's call", STANDIN,
      lookup_fails_in_the_groups_binary},

@@ -3,6 +3,7 @@
 #include "tests/cuonce/plugins/plugins.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void (*while_loading)(cuonce_status (*ensure)(void));
@@ -65,6 +66,21 @@ static void half_loaded_here(void)
     while_loading = call_both;
     load_guest();
     use_plain();
+    check_guest();
+}
+
+static void call_own(cuonce_status (*ensure)(void))
+{
+    GIVES(CUONCE_TOO_EARLY, ensure());
+}
+
+static void plugin_on_cuda_12(void)
+{
+    CHECK(setenv("STANDIN_STATIC_12", "1", 1) == 0);
+    use_plain();
+    while_loading = call_own;
+    load_guest();
+    OK(((const struct guest *)plugin_exports(handle))->ensure());
     check_guest();
 }
 
@@ -218,13 +234,14 @@ __attribute__((constructor(101))) static void call_earliest(void)
 static const struct scenario scenarios[] = {
     {"a late file is filled with no wait for other work, and may leave again", BOTH, late_file},
     {"a half-loaded binary fails only its own calls", BOTH, half_loaded_here},
+    {"a hook in a plug-in's constructor does not spoil it for CUDA 12's static runtime", STANDIN,
+     plugin_on_cuda_12},
     {"a binary half loaded by another thread holds nobody up", BOTH, half_loaded_elsewhere},
     {"a binary for another GPU fails only its own calls", BOTH, alien_fails_alone},
     {"a guest whose runtime is too new slows nobody", STANDIN, old_driver_for_guest},
     {"loading does not wait for a fill", BOTH, load_during_fill},
     {"a binary stays loaded while its lookup runs", STANDIN, unload_during_lookup},
     {"unloading waits for a copy under way", STANDIN, unload_during_copy},
-
     {"two libraries may use the same names", BOTH, same_names},
     {"unloading releases objects of live and dead contexts", BOTH, unload_after_reset},
     {earliest, BOTH, use_plain},

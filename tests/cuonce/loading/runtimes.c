@@ -33,7 +33,16 @@ static void two_runtimes(void)
     OK(cuonce_verify(&plain));
 }
 
+static void early_hook(void)
+{
+    use_plain();
+    plugins[0] = plugin_exports(load_plugin("private_one"));
+    GIVES(CUONCE_TOO_EARLY, *plugins[0]->in_constructor);
+    read_in_plugin(0);
+}
+
 static const struct scenario scenarios[] = {
     {"two plug-ins with a static runtime each share one upload", REAL, two_runtimes},
+    {"a plug-in with a static runtime works after a hook in its constructor", REAL, early_hook},
 };
 SCENARIO_MAIN(scenarios)

@@ -187,7 +187,7 @@ static void copies()
 }
 
 static const scenario scenarios[] = {
-    {"any name serves, in any namespace", BOTH, names},
+    {"a constant may have any name, in any namespace", BOTH, names},
     {"existing symbols are bound, mirrored, set and got", BOTH, bound},
     {"a symbol that is not bound, or not on the device, is named", BOTH, not_bound},
     {above, BOTH, after_static_object},

@@ -82,10 +82,14 @@ $CXX --version >/dev/null 2>&1 && languages="$languages cpp"
 [ -n "$NVCC" ] && languages="$languages cu"
 for l in $languages; do
     check ".$l: scalars, structs and arrays of any name, with no warning" build $l "$everything $functions"
-    check ".$l: a set of the wrong size" refuses 'wrong size' $l \
-        "$three void f(void) { int v[2] = {0, 0}; CUONCE_SET(w, &v); }"
     check ".$l: a get of the wrong size" refuses 'wrong size' $l \
         "$three void f(void) { int v[3]; CUONCE_GET(w, v); }"
+    check ".$l: a set of the wrong size names CUONCE_WRITE" first_says 'wrong size.*CUONCE_WRITE' $l \
+        "$three void f(void) { int v[2] = {0, 0}; CUONCE_SET(w, &v); }"
+    check ".$l: a pointer given for an array" first_says 'pointer.*CUONCE_WRITE' $l \
+        'CUONCE_DECLARE(char[sizeof(int *)], w); int f(const int *p) { return !CUONCE_SET(w, &p); }'
+    check ".$l: inline before a group's definition" refuses 'cuonce: .*CUONCE_DECLARE_GROUP' $l \
+        'inline CUONCE_DEFINE_GROUP(in_header);'
     check ".$l: too many initialisers" refuses 'wrong size|too many init|excess elements' $l \
         "$three CUONCE_DEFINE(g, w, {1, 2, 3, 4});"
     check ".$l: a value that is not constant" refuses 'not (a compile-time )?constant|constant (expr|value)|non-.+constexpr' $l \
@@ -104,6 +108,14 @@ for l in $languages; do
 
     # nvcc is slow, and these expand in a .cu file as they do in C++.
     [ $l != cu ] || continue
+    check ".$l: a pointer given for a struct" first_says 'pointer.*CUONCE_WRITE' $l \
+        'typedef struct { char *at; } box; CUONCE_DECLARE(box, w); int f(box *p) { return !CUONCE_SET(w, &p); }'
+    check ".$l: a get of an array into a pointer" first_says pointer $l \
+        'CUONCE_DECLARE(char[sizeof(int *)], w); int f(char *p) { return !CUONCE_GET(w, &p); }'
+    check ".$l: a constant that is a pointer may be set and got" build $l \
+        'CUONCE_DECLARE(int *, w); int f(int *p) { return !CUONCE_SET(w, &p) && !CUONCE_GET(w, &p); }'
+    check ".$l: inline before a scoped group's definition" refuses 'cuonce: .*CUONCE_DECLARE_GROUP' $l \
+        'inline CUONCE_DEFINE_SCOPED_GROUP(in_header);'
     check ".$l: an init that returns nothing" first_says 'int init\(void \*arg\)' $l \
         'void init(void *); CUONCE_ON_FIRST_USE(g, init, NULL);'
     [ $l = c ] || check ".$l: a release of another type" first_says 'void release\(void \*value' $l \
@@ -161,7 +173,8 @@ same_instructions() {
 
 if [ -n "$NVCC" ]; then
     in_kernel='__global__ void k(float *out) { *out = CUONCE_VALUE(a) + a + value[1] + address.y; }'
-    check '.cu: with -rdc' build cu "$everything $in_kernel" -rdc=true
+    check '.cu: with -rdc, and with CUONCE_CHECKED and CUONCE_CHECK_LAUNCHES, which do nothing' \
+        build cu "$everything $in_kernel" -rdc=true -DCUONCE_CHECKED=2 -DCUONCE_CHECK_LAUNCHES
     check '.cu: a mirror of the wrong size' refuses 'wrong size' cu \
         '__constant__ float d; double h; CUONCE_MIRROR(g, d, h);'
     check '.cu: a symbol mirrored from itself' first_says 'from itself' cu \
@@ -189,12 +202,10 @@ __constant__ __nv_bfloat162 pair; __nv_bfloat162 host_pair; CUONCE_MIRROR(g, pai
 __global__ void k(float *out) { *out = __low2float(halves[1]) + __low2float(pair) + CUONCE_VALUE(z).real(); }
 bool use(__half2 (&h)[2], thrust::complex<float> c) { return CUONCE_SET(halves, &h) || CUONCE_GET(z, &c); }' \
         --compiler-options=-Wno-shadow # which CUDA 12.0's Thrust sets off
-    # Only nvcc takes these, and 12.0 crashes on them.
-    case $("$NVCC" --version) in
-    *'release 12.'[0-6],*) skip '.cu: inline or static before a group' 'nvcc is older than 12.8' ;;
-    *) check '.cu: inline or static before a group' build cu \
-        'inline CUONCE_DEFINE_GROUP(in_header); static CUONCE_DEFINE_GROUP(in_file);' ;;
-    esac
+    check '.cu: CUONCE_PER_THREAD on a __device__ variable' first_says 'cuonce: .*__constant__' cu \
+        '__device__ int d; CUONCE_PER_THREAD(d);'
+    check '.cu: CUONCE_PER_THREAD without the launch hook' first_says 'cuonce: .*CUONCE_NO_LAUNCH_HOOK' cu \
+        '__constant__ int d; CUONCE_PER_THREAD(d);' -DCUONCE_NO_LAUNCH_HOOK
     check '.cu: a read compiles to the instructions of a bare __constant__' same_instructions
     check 'more than 64 KB of constants' refuses 'too much global constant data' cu \
         'CUONCE_DECLARE(char[40000], x); CUONCE_DECLARE(char[40000], y);'

@@ -140,7 +140,8 @@ static void failed_create(void)
     GIVES(CUONCE_FILL_FAILED, cuonce_instance(&workspace, &object));
     SAYS("singleton 'create_workspace'"), SAYS("returned 5");
     GIVES(CUONCE_FILL_FAILED, cuonce_ensure(&tables)), SAYS("constant 'table'");
-    CHECK(!object && CUONCE_VALUE(table).serial == 0);
+    GIVES(CUONCE_FILL_FAILED, CUONCE_GET(table, &(struct table){0}));
+    CHECK(!object);
     while_making = ask_for_itself;
     CHECK(instance()->serial == 1);
     while_making = NULL;
@@ -172,9 +173,6 @@ static void made_from_zeros(void)
 static void set_is_local(void)
 {
     const struct table own = {NULL, 77, 0}, next = {NULL, 78, 0};
-    GIVES(CUONCE_MISUSE, CUONCE_SET(table, &own)), SAYS("cudaSetDevice");
-    CHECK(!primary_is_active());
-    CUDA(cudaSetDevice(0));
     OK(CUONCE_SET(table, &own));
     CHECK(table_here() == 77 && counts().made == 0);
     OK(CUONCE_SET(table, &next));
@@ -223,15 +221,31 @@ static void forked(void)
     in_child(release_in_child);
 }
 
+static void read_table(void)
+{
+    (void)CUONCE_VALUE(table);
+}
+
+static void value_stops(void)
+{
+    while_making = fail;
+    CHECK(stops_with(read_table, "constant 'table'") && contains(log_text(), "returned 5"));
+}
+
+static void value_needs_device(void)
+{
+    CHECK(stops_with(read_table, "constant 'table'"));
+}
+
 static const struct scenario scenarios[] = {
-    {"16 threads share one object", BOTH, together},
-    {"an object that one thread made is whole for another", STANDIN, made_elsewhere},
-    {"each device has its own", STANDIN | TWO_GPUS, each_device},
-    {"a reset brings new ones, and releases the old as dead", BOTH, after_reset},
+    {"16 threads share one singleton and one per-context value", BOTH, together},
+    {"a singleton that one thread made is whole for another", STANDIN, made_elsewhere},
+    {"each device has its own singleton and per-context value", STANDIN | TWO_GPUS, each_device},
+    {"a reset brings a new singleton and value, and releases the old as dead", BOTH, after_reset},
     {"a destroyed context is told from a live one", BOTH, driver_contexts},
     {"a reset is noticed from another thread and device", STANDIN, reset_elsewhere},
     {"a destroyed context is noticed from another thread", STANDIN, destroyed_elsewhere},
-    {"so is one whose handle is reused", STANDIN, replaced_elsewhere},
+    {"a destroyed context is noticed though its handle is reused", STANDIN, replaced_elsewhere},
     {"a failed create is explained and retried", BOTH, failed_create},
     {"an object made from zeros is released again", BOTH, made_from_zeros},
     {"a per-context set means the current context", BOTH, set_is_local},
@@ -239,5 +253,8 @@ static const struct scenario scenarios[] = {
     {"a set in another context does not keep an init from setting", BOTH,
      set_elsewhere_before_init},
     {"in a forked child no context is alive", BOTH, forked},
+    {"CUONCE_VALUE stops the program if a per-context fill fails", BOTH, value_stops},
+    {"CUONCE_VALUE of a per-context constant stops the program if there is no device", HOST,
+     value_needs_device},
 };
 SCENARIO_MAIN(scenarios)

@@ -92,10 +92,8 @@ static void before_the_fill()
 {
     const share own = {1, 2};
     const int three = 3;
-    GIVES(CUONCE_MISUSE, CUONCE_WRITE(work, &three, sizeof three, 0)), SAYS("cudaSetDevice");
-    CHECK(!primary_is_active());
-    CUDA(cudaSetDevice(0));
     GIVES(CUONCE_MISUSE, CUONCE_WRITE(work, &three, sizeof three, sizeof own - 1));
+    CHECK(!primary_is_active());
     OK(CUONCE_WRITE(work, &three, sizeof three, offsetof(share, last)));
     fill_result = 4;
     GIVES(CUONCE_FILL_FAILED, cuonce_ensure(&miner)), SAYS("'work'"), SAYS("returned 4");
@@ -153,14 +151,38 @@ static void in_scopes()
     CHECK(scope_reads_ticket(8));
 }
 
+static void set_as_first_call()
+{
+    const share own = {1, 2};
+    OK(CUONCE_SET(work, &own));
+    CHECK(primary_is_active() && works_on(1, 2) && fills == 0);
+}
+
+static void set_makes_a_context()
+{
+    const int three = 3;
+    set_as_first_call();
+    join(spawn(set_as_first_call));
+    CUDA(cudaDeviceReset());
+    CUDA(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+    set_as_first_call();
+    CUDA(cudaDeviceReset());
+    set_as_first_call();
+    CUDA(cudaDeviceReset());
+    OK(CUONCE_WRITE(work, &three, sizeof three, offsetof(share, last)));
+    CHECK(works_on(10, 3));
+}
+
 static const scenario scenarios[] = {
     {"each context has its own value, which its sets and writes change", BOTH, each_context},
-    {"so has each device", STANDIN | TWO_GPUS, each_device},
+    {"each device has its own value, which its sets and writes change", STANDIN | TWO_GPUS,
+     each_device},
     {"a write is kept until that context's fill succeeds, and a set replaces it", BOTH,
      before_the_fill},
     {"a reset brings a new value, and releases the old", BOTH, after_a_reset},
-    {"16 threads share one fill", BOTH, together},
-    {"first use leaves a capture intact", BOTH, in_a_capture},
+    {"16 threads share one per-context fill", BOTH, together},
+    {"a per-context constant's first use leaves a capture intact", BOTH, in_a_capture},
     {"puts and sets in a scoped group stay in their context", BOTH, in_scopes},
+    {"a per-context set or write makes a context where there is none", BOTH, set_makes_a_context},
 };
 SCENARIO_MAIN(scenarios)

@@ -58,7 +58,7 @@ static void hook_loads_one_file(void)
 }
 
 static const char early[] =
-    "a call from a constructor is too early, runs no init, and may be repeated";
+    "a per-file hook in a constructor is too early, runs no init, and may be repeated";
 
 __attribute__((constructor)) static void call_early(void)
 {
@@ -367,25 +367,28 @@ static void interleaved(void)
 }
 
 static const struct scenario scenarios[] = {
-    {"a hook loads its own file alone, and inits and fills run once", BOTH, hook_loads_one_file},
-    {"so does every kind of scope and guard", BOTH, scopes_load_one_file},
+    {"a per-file hook loads its own file alone, and inits and fills run once", BOTH,
+     hook_loads_one_file},
+    {"every kind of per-file scope and guard loads its own file alone", BOTH, scopes_load_one_file},
     {early, BOTH, hook_loads_one_file},
-    {"a C file's hook is the whole group's", BOTH, whole_from_c},
-    {"so is cuonce_ensure_from, from any file", BOTH, whole_from_caller},
-    {"so is cuonce_verify", BOTH, whole_by_verify},
-    {"a new value is one copy, also after every file has been used", STANDIN,
+    {"a C file's hook is the whole group's, despite CUONCE_PER_FILE", BOTH, whole_from_c},
+    {"cuonce_ensure_from covers the whole group, from any file", BOTH, whole_from_caller},
+    {"cuonce_verify covers the whole group, from any file", BOTH, whole_by_verify},
+    {"a per-file scope's new value is one copy, also after every file has been used", STANDIN,
      changes_go_to_one_file},
-    {"a ready hook or scope makes no more calls than the whole group's", STANDIN, nearly_free},
+    {"a ready per-file hook or scope makes no more calls than the whole group's", STANDIN,
+     nearly_free},
     {"a plain set reaches every filled copy at once, and loads nothing", BOTH, plain_set},
     {"a scoped set reaches each file at its next scope or hook", BOTH, scoped_set},
     {"what one scope put is never read in another, of any file", BOTH, puts_stay_in_their_scope},
     {"another file's scope inside a shared one gets its values, with no wait", BOTH, nested_scope},
-    {"so does another file's hook", BOTH, nested_hook},
-    {"inside an exclusive scope both are refused", BOTH, nothing_nests_in_exclusive},
+    {"another file's hook inside a shared scope gets its values, with no wait", BOTH, nested_hook},
+    {"another file's hook or scope inside an exclusive scope is refused", BOTH,
+     nothing_nests_in_exclusive},
     {"a graph of two files is captured per file, and launched in a whole scope", BOTH,
      graph_of_two_files},
     {"16 threads mix per-file and whole-group calls", BOTH, together},
-    {"after a reset the one file is filled again", BOTH, reset},
+    {"after a reset a per-file hook fills its one file again", BOTH, reset},
     {"another file's set and put may come at any step of a first use", STANDIN, interleaved},
 };
 SCENARIO_MAIN(scenarios)

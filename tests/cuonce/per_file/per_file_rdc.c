@@ -22,7 +22,8 @@ static void scopes_cover_all(void)
 }
 
 static const struct scenario scenarios[] = {
-    {"a hook covers every file", BOTH, hook_covers_all},
-    {"a scope covers every file, and another file's undoes its put", BOTH, scopes_cover_all},
+    {"with -rdc a per-file hook covers every file", BOTH, hook_covers_all},
+    {"with -rdc a per-file scope covers every file, and another file's undoes its put", BOTH,
+     scopes_cover_all},
 };
 SCENARIO_MAIN(scenarios)

@@ -83,6 +83,7 @@ struct embedded {
 /* private_one and private_two: like the guest, but each with a static CUDA runtime. */
 struct private_runtime {
     const void *symbol;
+    const cuonce_status *in_constructor; /* what its hook gave there */
     cuonce_status (*read_weights)(unsigned *seen);
 };
 

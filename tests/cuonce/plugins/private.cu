@@ -20,4 +20,11 @@ static cuonce_status read_weights(unsigned *seen)
     return cudaGetLastError() == cudaSuccess ? CUONCE_OK : CUONCE_CUDA_ERROR;
 }
 
-extern "C" EXPORTED const private_runtime exports = {&weights, read_weights};
+static cuonce_status in_constructor;
+
+__attribute__((constructor)) static void loading()
+{
+    in_constructor = cuonce_ensure(&plain);
+}
+
+extern "C" EXPORTED const private_runtime exports = {&weights, &in_constructor, read_weights};

@@ -309,13 +309,13 @@ static void context_destroyed(void)
 
 static const struct scenario scenarios[] = {
     {"a thread that exits in a scope holds up no change", BOTH, thread_exits},
-    {"nor does one that is cancelled in a scope", BOTH, thread_is_cancelled},
-    {"a change that is waiting goes ahead when the owner exits", BOTH, waiter_is_woken},
-    {"a put or an end after the owner's exit is refused", BOTH, late_calls},
+    {"a thread that is cancelled in a scope holds up no change", BOTH, thread_is_cancelled},
+    {"a change that is waiting goes ahead when the scope's thread exits", BOTH, waiter_is_woken},
+    {"a put or an end is refused after the scope's thread has exited", BOTH, late_calls},
     {"an end from another thread is refused, but closes the scope", BOTH, ended_elsewhere},
-    {"after that its owner is in no scope", BOTH, owner_goes_on},
+    {"a thread whose scope another has ended is in no scope", BOTH, owner_goes_on},
     {"an end from another thread may come at any step of a put", STANDIN, ended_during_a_put},
-    {"an exit closes nested scopes, of every group", BOTH, exit_in_nested_scopes},
+    {"a thread's exit closes its nested scopes, of every group", BOTH, exit_in_nested_scopes},
     {"a thread may exit in a scope whose library has unloaded", BOTH, exit_after_unloading},
     {"a thread may exit in a scope whose context was reset", BOTH, exit_after_reset},
     {"a green context destroyed in a scope on its default stream gives a status", BOTH,

@@ -218,10 +218,14 @@ static void no_set_is_lost(void)
 static const struct scenario scenarios[] = {
     {"scopes beside a flow of sets never read a later set without an earlier one", BOTH,
      beside_a_setter},
-    {"one moment, with two sets at any step of a change", STANDIN, during_a_change},
-    {"one moment, with two sets at any step of a first use", STANDIN, during_first_use},
-    {"one moment, with two sets at any step of undoing a put", STANDIN, during_an_undoing},
-    {"one moment, with two sets at any step of filling a late file", STANDIN, during_a_late_file},
+    {"a scope reads one moment's values, with two sets at any step of a change", STANDIN,
+     during_a_change},
+    {"a scope reads one moment's values, with two sets at any step of a first use", STANDIN,
+     during_first_use},
+    {"a scope reads one moment's values, with two sets at any step of undoing a put", STANDIN,
+     during_an_undoing},
+    {"a scope reads one moment's values, with two sets while a late file is filled", STANDIN,
+     during_a_late_file},
     {"a plain set at any step of a first use, or of another set, arrives", STANDIN, no_set_is_lost},
 };
 SCENARIO_MAIN(scenarios)

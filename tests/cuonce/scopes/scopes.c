@@ -405,6 +405,154 @@ static void context_changes_inside(void)
     CHECK(got_gain(read_with(9, NULL, 0), 9, NULL));
 }
 
+static void overlapping(void)
+{
+    cuonce_scope scopes[2];
+    cudaStream_t streams[] = {new_stream(), new_stream()};
+    OK(cuonce_begin(&scopes[0], &scoped, streams[0]));
+    for (int i = 1; i <= 4; i++) {
+        OK(cuonce_begin(&scopes[i % 2], &scoped, streams[i % 2]));
+        OK(cuonce_end(&scopes[1 - i % 2]));
+    }
+    OK(CUONCE_SET(gain, &(int){8}));
+    GIVES(CUONCE_MISUSE, cuonce_begin(&scopes[1], &scoped, streams[1])), SAYS("'scoped'");
+    CHECK(got_gain(start_read(&file_a.gain, streams[0], 0), 7, streams[0]));
+    OK(cuonce_end(&scopes[0]));
+    CHECK(got_gain(read_in_scope(streams[1], 0), 8, streams[1]));
+}
+
+static void overlapping_after_a_set(void)
+{
+    cuonce_scope first, next;
+    OK(cuonce_begin(&first, &scoped, NULL));
+    OK(CUONCE_SET(gain, &(int){8}));
+    OK(cuonce_begin(&next, &scoped, NULL));
+    OK(cuonce_end(&first));
+    GIVES(CUONCE_MISUSE, cuonce_begin(&first, &scoped, NULL));
+    OK(cuonce_end(&next));
+    CHECK(got_gain(read_in_scope(NULL, 0), 8, NULL));
+}
+
+static void equal_bytes(void)
+{
+    for (int round = 0; round < 2; round++) {
+        CHECK(got_gain(read_with(9, NULL, 0), 9, NULL));
+        CUDA(cudaMemcpyToSymbol(file_a.gain.symbol, &round, sizeof round, 0,
+                                cudaMemcpyHostToDevice));
+    }
+    for (int round = 0; round < 2; round++) {
+        OK(CUONCE_SET(gain, &(int){7}));
+        CHECK(got_gain(read_in_scope(NULL, 0), 7, NULL));
+        CUDA(cudaMemcpyToSymbol(file_a.gain.symbol, &round, sizeof round, 0,
+                                cudaMemcpyHostToDevice));
+    }
+}
+
+static struct task offender, innocent;
+static bool has_intruded;
+
+static void nest_wrongly(void)
+{
+    cuonce_scope outer, inner;
+    OK(cuonce_begin(&outer, &scoped, NULL));
+    pause_inside();
+    GIVES(CUONCE_MISUSE, cuonce_begin_exclusive(&inner, &scoped, NULL)), SAYS("deadlock");
+    OK(cuonce_end(&outer));
+}
+
+static void put_nine(void)
+{
+    empty_scope_with(9, NULL);
+}
+
+static void queue_both(void)
+{
+    has_intruded = true;
+    start_task(&innocent, put_nine);
+    sleeps_for(&innocent, 5);
+    raise_flag(&may_resume);
+    linger();
+}
+
+/* Both queue up during a third thread's begin, at each of its calls to CUDA in turn. */
+static void offender_alone(void)
+{
+    long nth = 0;
+    do {
+        has_intruded = false;
+        has_paused = may_resume = 0;
+        cudaStream_t stream = new_stream();
+        start_task(&offender, nest_wrongly);
+        await_flag(&has_paused);
+        standin_interrupt(++nth, queue_both);
+        empty_scope(stream);
+        standin_interrupt(0, NULL);
+        raise_flag(&may_resume);
+        join(offender.thread);
+        if (has_intruded)
+            join(innocent.thread);
+    } while (has_intruded);
+    CHECK(nth > 2);
+}
+
+static void offend_or_not(int index)
+{
+    cudaStream_t stream = new_stream();
+    for (int round = 0; round < 300; round++) {
+        cuonce_scope outer, inner;
+        if (index > 0) {
+            empty_scope_with(round, stream);
+            empty_scope(stream);
+            continue;
+        }
+        OK(cuonce_begin(&outer, &scoped, stream));
+        GIVES(CUONCE_MISUSE, cuonce_begin_exclusive(&inner, &scoped, stream));
+        OK(cuonce_end(&outer));
+    }
+}
+
+static void offender_in_a_crowd(void)
+{
+    in_threads(4, offend_or_not);
+}
+
+static cudaStream_t shared_green_streams[2];
+
+static void scopes_on_green_stream(int index)
+{
+    void *address;
+    cudaStream_t stream = shared_green_streams[index];
+    CUDA(cudaSetDevice(0));
+    CUDA(cudaGetSymbolAddress(&address, file_a.gain.symbol));
+    for (int value = 100 * index; value < 100 * index + 20; value++) {
+        cuonce_scope scope;
+        const cuonce_put put = CUONCE_WITH(gain, &value, sizeof value);
+        OK(cuonce_begin_with(&scope, &scoped, stream, &put, 1));
+        CHECK(got_gain(address, value, stream));
+        OK(cuonce_end(&scope));
+        empty_scope(stream);
+    }
+}
+
+static uint64_t context_switches(void)
+{
+    return standin_calls ? standin_calls("cuCtxSetCurrent") + standin_calls("cuCtxPushCurrent") : 0;
+}
+
+/* CUDA lets a green context be current in one thread at a time. */
+static void green_streams_in_threads(void)
+{
+    warm_up();
+    CUcontext primary = current_context();
+    CUgreenCtx green = create_green_context();
+    shared_green_streams[0] = new_stream();
+    make_current(primary);
+    shared_green_streams[1] = new_green_stream(green);
+    const uint64_t switches = context_switches();
+    in_threads(2, scopes_on_green_stream);
+    CHECK(context_switches() == switches);
+}
+
 static const struct scenario scenarios[] = {
     {"scopes with the same values run side by side, and send nothing again", BOTH, side_by_side},
     {"a change follows earlier scopes on the GPU, and the host does not wait", BOTH,
@@ -417,13 +565,23 @@ static const struct scenario scenarios[] = {
     {"of two threads that nest groups crosswise, one is refused", BOTH, crosswise},
     {"a thread may have many scopes open, and end them in any order", BOTH, deep_nesting},
     {"a list of puts may be long, and its empty ones do nothing", BOTH, long_list},
-    {"misuse returns a status", BOTH, misuse},
+    {"each misuse of a scope returns a status", BOTH, misuse},
     {"streams may be destroyed after their scopes, and leave little behind", BOTH,
      short_lived_streams},
-    {"scopes and captures", BOTH, captures},
+    {"a capture takes shared scopes and refuses puts, and a replay reads its scope's", BOTH,
+     captures},
     {"a change leaves another thread's capture intact", BOTH, beside_a_capture},
     {"stream 0 follows the caller's default stream", BOTH, per_thread_stream},
     {"a green context's streams share their primary's order", BOTH, green_streams},
     {"the context may change, or be reset, inside a scope", BOTH, context_changes_inside},
+    {"overlapping scopes are refused once they would hold a set back", BOTH, overlapping},
+    {"a scope may inherit old values from an open one, but not pass them on", BOTH,
+     overlapping_after_a_set},
+    {"a put or a set of the bytes that were last sent is sent again", BOTH, equal_bytes},
+    {"a wrongly nested exclusive scope is refused, and a waiting thread's is not", STANDIN,
+     offender_alone},
+    {"one thread's wrong nesting fails no other thread's scopes", BOTH, offender_in_a_crowd},
+    {"two threads use a green context's streams, and neither makes it current", BOTH,
+     green_streams_in_threads},
 };
 SCENARIO_MAIN(scenarios)

@@ -180,6 +180,50 @@ static void check_read_at_once(int *source)
     CHECK(got_gain(first, 8, stream) && got_gain(second, 9, stream));
 }
 
+/* The source gets its value, 90, only behind a long kernel on `writer`. */
+static void check_follows(int *source, cudaStream_t writer, cudaStream_t stream)
+{
+    cuonce_scope scope;
+    const struct readable first_weight = {file_a.weights.kernel, file_a.weights.symbol,
+                                          sizeof(int)};
+    for (int later_put = 0; later_put < 2; later_put++) {
+        *source = 0;
+        start_read(&first_weight, writer, LONG_RUN / 8);
+        launch_read(&first_weight, (unsigned char *)source, writer, 0);
+        const cuonce_put put = CUONCE_WITH(gain, source, sizeof *source);
+        OK(cuonce_begin_with(&scope, &scoped, stream, &put, later_put ? 0 : 1));
+        if (later_put)
+            OK(CUONCE_PUT(&scope, gain, source, sizeof *source));
+        const unsigned char *const out = start_read(&file_a.gain, stream, 0);
+        OK(cuonce_end(&scope));
+        CHECK(got_gain(out, 90, stream));
+    }
+}
+
+static void check_follows_streams(int *source)
+{
+    cudaStream_t stream = new_stream(), blocking;
+    CUDA(cudaStreamCreateWithFlags(&blocking, cudaStreamDefault));
+    warm_up();
+    check_follows(source, stream, stream);
+    check_follows(source, NULL, blocking);
+    check_follows(source, blocking, NULL);
+}
+
+static void pinned_in_order(void)
+{
+    void *source;
+    CUDA(cudaMallocHost(&source, sizeof(int)));
+    check_follows_streams(source);
+}
+
+static void managed_in_order(void)
+{
+    void *source;
+    CUDA(cudaMallocManaged(&source, sizeof(int), cudaMemAttachGlobal));
+    check_follows_streams(source);
+}
+
 static void pinned(void)
 {
     void *source;
@@ -207,14 +251,17 @@ static void from_a_pool(void)
 
 static const struct scenario scenarios[] = {
     {"every kind of put takes a device pointer, and is undone", BOTH, every_kind_of_put},
-    {"device memory is read in the order of the scope's stream", BOTH, read_in_stream_order},
+    {"a put reads device memory in the order of the scope's stream", BOTH, read_in_stream_order},
     {"a put from the device is never skipped as equal", BOTH, never_taken_as_equal},
-    {"it follows the kernels of earlier scopes", BOTH, follows_earlier_scopes},
-    {"it serves per-file scopes and attached code", BOTH, other_copies},
+    {"a put from the device follows the kernels of earlier scopes", BOTH, follows_earlier_scopes},
+    {"a put from the device serves per-file scopes and attached code", BOTH, other_copies},
     {"threads that put from the device each read their own", BOTH, together},
-    {"it leaves a capture intact, and is gone after a reset", BOTH, captures_and_resets},
-    {"memory from cudaMallocAsync is device memory", BOTH, from_a_pool},
-    {"pinned memory is read at once", BOTH, pinned},
-    {"managed memory is read at once", BOTH, managed},
+    {"a put from the device leaves a capture intact, and is gone after a reset", BOTH,
+     captures_and_resets},
+    {"a put takes memory from cudaMallocAsync for device memory", BOTH, from_a_pool},
+    {"a pinned source may be reused as soon as a put or a write returns", BOTH, pinned},
+    {"a managed source may be reused as soon as a put or a write returns", BOTH, managed},
+    {"a put of pinned memory reads what the stream's earlier work wrote", BOTH, pinned_in_order},
+    {"a put of managed memory reads what the stream's earlier work wrote", BOTH, managed_in_order},
 };
 SCENARIO_MAIN(scenarios)

@@ -35,6 +35,7 @@ static void contended_scopes(void)
 
 static const struct scenario scenarios[] = {
     {"contended scopes do not depend on the wall clock", BOTH, contended_scopes},
-    {"nor does a first use beside another", STANDIN, use_beside_a_stuck_lookup},
+    {"a first use beside another does not depend on the wall clock", STANDIN,
+     use_beside_a_stuck_lookup},
 };
 SCENARIO_MAIN(scenarios)

@@ -225,10 +225,10 @@ static void refused_then_filled(void)
 
 static const struct scenario scenarios[] = {
     {"green contexts that come and go leave nothing behind", BOTH, green_contexts},
-    {"nor do driver-made contexts and resets", STANDIN, other_contexts},
-    {"nor do threads, even those that exit in scopes", BOTH, threads},
-    {"nor do puts", BOTH, steady_use},
-    {"nor do puts that run ahead of the GPU, once it has caught up", STANDIN,
+    {"driver-made contexts and resets leave nothing behind", STANDIN, other_contexts},
+    {"threads leave nothing behind, even those that exit in scopes", BOTH, threads},
+    {"puts leave nothing behind", BOTH, steady_use},
+    {"puts that run ahead of the GPU leave nothing behind once it has caught up", STANDIN,
      puts_ahead_of_the_gpu},
     {"a burst of 2,000 streams adds no call to later scopes, and the next reuses its memory",
      STANDIN, bursts_of_streams},
