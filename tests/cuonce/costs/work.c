@@ -101,7 +101,7 @@ static void one_by_one_per_file(const struct size *size)
 static void set_all(const struct size *size)
 {
     for (size_t i = 0; i < size->count; i++)
-        OK(cuonce_write_from(size->puts[i].constant, &two, sizeof two, 0, CUONCE_CALLER));
+        OK(cuonce_write(size->puts[i].constant, &two, sizeof two, 0, CUONCE_CALLER));
 }
 
 static void first_use(void)

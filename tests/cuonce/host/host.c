@@ -202,9 +202,9 @@ static void set_before_init(void)
 /* As when two libraries hold one static archive, and when a program has a copy of a record. */
 static void odd_linking(void)
 {
-    cuonce_group copy = {.version = CUONCE_RECORD_VERSION, .name = "copy", .binary = CUONCE_CALLER};
-    cuonce_link_group(&second);
-    cuonce_link_constant(&right_cuonce);
+    cuonce_group copy = {.name = "copy", .binary = CUONCE_CALLER};
+    cuonce_record_group(&second);
+    cuonce_record_constant(&right_cuonce);
     CHECK(of_group(&second)->next != &second && of_constant(&right_cuonce)->next != &right_cuonce);
     OK(cuonce_prepare(&second));
     GIVES(CUONCE_MISUSE, cuonce_ensure(&copy)), SAYS("-Bsymbolic");
@@ -213,17 +213,16 @@ static void odd_linking(void)
 /* Records are linked by hand here, as ThreadSanitizer does not look inside dlopen. */
 static void link_or_report(int index)
 {
-    static const cuonce_file file = {
-        .version = CUONCE_RECORD_VERSION, .name = "late.cu", .binary = CUONCE_CALLER};
+    static cuonce_file file = {
+        .name = "late.cu", .binary = CUONCE_CALLER};
     static cuonce_copy copies[4000];
     FILE *const sink = fopen("/dev/null", "w");
     CHECK(sink);
     for (size_t i = 0; index == 0 && i < sizeof copies / sizeof *copies; i++) {
-        copies[i] = (cuonce_copy){.version = CUONCE_RECORD_VERSION,
-                                  .constant = &right_cuonce,
+        copies[i] = (cuonce_copy){.constant = &right_cuonce,
                                   .file = &file,
                                   .symbol = &copies[i]};
-        cuonce_link_copy(&copies[i]);
+        cuonce_record_copy(&copies[i]);
     }
     for (int round = 0; index > 0 && round < 200; round++)
         OK(cuonce_report(sink));
@@ -405,7 +404,7 @@ static void bad_arguments(void)
     GIVES(CUONCE_MISUSE, cuonce_prepare(&blank));
     GIVES(CUONCE_MISUSE, CUONCE_GET(left, nowhere));
     GIVES(CUONCE_MISUSE, CUONCE_SET(left, nowhere));
-    GIVES(CUONCE_MISUSE, cuonce_set_from(NULL, &scope, CUONCE_CALLER));
+    GIVES(CUONCE_MISUSE, cuonce_set(NULL, &scope, sizeof scope, CUONCE_CALLER));
     GIVES(CUONCE_MISUSE, cuonce_instance(NULL, NULL));
     GIVES(CUONCE_MISUSE, cuonce_instance(&empty, NULL));
     GIVES(CUONCE_MISUSE, cuonce_begin(NULL, &first, NULL));

@@ -3,7 +3,7 @@
 #include "tests/cuonce/fixture/sweep.h"
 #include "tests/cuonce/model/model_units.h"
 
-#include "lib/cuonce/device/device.h"
+#include "lib/cuonce/scopes/scopes.h"
 
 #include <unistd.h>
 

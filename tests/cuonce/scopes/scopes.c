@@ -268,7 +268,7 @@ static void misuse(void)
     GIVES(CUONCE_MISUSE, CUONCE_PUT(scope, gain, two, sizeof two)), SAYS("8 bytes, but it has 4");
     GIVES(CUONCE_MISUSE, CUONCE_PUT(scope, gain, NULL, 1));
     GIVES(CUONCE_MISUSE, CUONCE_PUT(scope, weights, two, 1)), SAYS("group 'plain'");
-    GIVES(CUONCE_MISUSE, cuonce_put_bytes(scope, NULL, two, 1));
+    GIVES(CUONCE_MISUSE, cuonce_put_at(scope, NULL, two, 1, 0));
     OK(cuonce_end(scope));
 
     GIVES(CUONCE_MISUSE, cuonce_begin_with(scope, &scoped, NULL, twice, 2)), SAYS("twice");
