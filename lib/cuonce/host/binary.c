@@ -84,9 +84,9 @@ cuonce_status cuonce_check_loaded(const cuonce_binary *binary)
     if (!binary || cuonce_has_loaded(binary))
         return CUONCE_OK;
     return cuonce_fail(CUONCE_TOO_EARLY,
-                       "CUDA has not registered all the files of the program or library yet, and "
-                       "would say \"invalid device symbol\"; call from main or later, not from a "
-                       "constructor");
+                       "CUDA has not registered all the files of %s yet, and would say \"invalid "
+                       "device symbol\"; call from main or later, not from a constructor",
+                       of_binary(binary)->path ? of_binary(binary)->path : "the program");
 }
 
 bool cuonce_stays_loaded(const struct cuonce_call *call, const cuonce_group *group,
