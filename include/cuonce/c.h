@@ -40,9 +40,6 @@
 #define CUONCE_INIT_IS_EARLY_ 0
 #define CUONCE_REACH_(id, record) _Static_assert(1, "")
 
-/* Nothing can stand before this, and the compiler quotes it. */
-#define CUONCE_NOT_INLINE_ _Static_assert(1, "remove inline, and define the group in one file")
-
 #define CUONCE_NAME_(name) static __attribute__((unused)) name##_cuonce_type name##_cuonce_zeros
 #define CUONCE_RECORD_(name) _Generic(CUONCE_DECLARED_(name), default: &name##_cuonce)
 #define CUONCE_SIZE_(name) sizeof(name##_cuonce_type)

@@ -259,10 +259,6 @@ template <class Wanted, class T, std::enable_if_t<other_numbers<Wanted, T>, int>
     [[maybe_unused]] static const bool CUONCE_JOIN_(id, _reached) = \
         ::cuonce_detail::reach(&(record).early)
 
-/* A typedef cannot be inline, and the compiler names it. */
-#define CUONCE_NOT_INLINE_ \
-    typedef char cuonce_remove_inline_and_define_the_group_in_one_file __attribute__((unused))
-
 #define CUONCE_NAMED_(name) ::cuonce_detail::named<&name, decltype(name)>
 #define CUONCE_RECORD_(name) (CUONCE_NAMED_(name)::record())
 #define CUONCE_SIZE_(name) sizeof(typename CUONCE_NAMED_(name)::type)

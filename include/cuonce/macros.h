@@ -64,6 +64,9 @@
 /* For a name that has no declaration, the compiler's complaint spells out what to write. */
 #define CUONCE_DECLARED_(name) sizeof(name##_needs_CUONCE_DECLARE_first)
 
+/* Nothing can stand before this, and the compiler quotes it. */
+#define CUONCE_NOT_INLINE_ CUONCE_ASSERT_(1, "remove inline, and define the group in one file")
+
 /* A definition is hidden unless a _PUBLIC declaration came first, which the pragma yields to. */
 #define CUONCE_GROUP_(id, group, kind)                                      \
     _Pragma("GCC visibility push(hidden)")                                  \
