@@ -284,7 +284,7 @@ static void bad_writes()
             SAYS("'weights'"), SAYS("12");
         }
         GIVES(CUONCE_MISUSE, CUONCE_WRITE(weights, nullptr, 1, 0)), SAYS("null");
-        GIVES(CUONCE_MISUSE, cuonce_write_from(nullptr, source, 1, 0, CUONCE_CALLER));
+        GIVES(CUONCE_MISUSE, cuonce_write(nullptr, source, 1, 0, CUONCE_CALLER));
         OK(CUONCE_WRITE(weights, nullptr, 0, 0));
         OK(CUONCE_WRITE(weights, source, 0, sizeof first_weights));
         use_plain();

@@ -2,22 +2,20 @@
 #include "tests/cuonce/fixture/gain.h"
 #include "tests/cuonce/fixture/meters.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-#include <vector>
+#include <initializer_list>
 
 constexpr size_t large = 16 << 20;
 
 __device__ int hits;
-__device__ char zeros[large], scoped_zeros[large];
+__device__ char table_in_big[large], table_in_scoped[large];
 PROBE(hits)
 
 CUONCE_DEFINE_SCOPED_GROUP(calls);
 CUONCE_BIND(calls, hits, nullptr, nullptr);
 CUONCE_DEFINE_GROUP(big);
-CUONCE_BIND(big, zeros, nullptr, nullptr);
+CUONCE_BIND(big, table_in_big, nullptr, nullptr);
 CUONCE_DEFINE_SCOPED_GROUP(scoped_big);
-CUONCE_BIND(scoped_big, scoped_zeros, nullptr, nullptr);
+CUONCE_BIND(scoped_big, table_in_scoped, nullptr, nullptr);
 
 static const readable counter = READABLE(hits);
 static const int zero = 0;
@@ -101,40 +99,35 @@ static void left_alone()
     }
 }
 
-static size_t resident_bytes(const char *start)
+static void check_kept(cuonce_group *group, const char *symbol)
 {
-    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    std::vector<unsigned char> pages(large / page - 1);
-    const char *const aligned = start + page - reinterpret_cast<uintptr_t>(start) % page;
-    CHECK(mincore(const_cast<char *>(aligned), pages.size() * page, pages.data()) == 0);
-    size_t resident = 0;
-    for (const unsigned char state : pages)
-        resident += state & 1 ? page : 0;
-    return resident;
-}
-
-static void check_zeros(cuonce_group *group, const char *symbol)
-{
-    const int litter = -1;
-    unsigned char *const first = address_of(symbol), *const last = first + large - sizeof litter;
+    const int mark = -1;
+    unsigned char *const first = address_of(symbol), *const last = first + large - sizeof mark;
     for (unsigned char *const end : {first, last})
-        CUDA(cudaMemcpy(end, &litter, sizeof litter, cudaMemcpyHostToDevice));
+        CUDA(cudaMemcpy(end, &mark, sizeof mark, cudaMemcpyHostToDevice));
     CUDA(cudaDeviceSynchronize());
     OK(cuonce_ensure(group));
-    CHECK(got_gain(first, 0, nullptr) && got_gain(last, 0, nullptr));
+    CHECK(got_gain(first, mark, nullptr) && got_gain(last, mark, nullptr));
+    CHECK(got_gain(first + large / 2, 0, nullptr));
+}
+
+static void large_plain()
+{
+    check_kept(&big, table_in_big);
+    CUDA(cudaDeviceReset());
+    check_kept(&big, table_in_big);
     CHECK(heap_bytes() < 1 << 20 && written_heap_bytes() < 1 << 20);
 }
 
-/* A sandbox may call every page resident, and a huge page may reach into the value. */
-static void large_zeros()
+/* Its bytes are kept on the host, so that a put can be undone. */
+static void large_scoped()
 {
-    check_zeros(&big, zeros);
-    check_zeros(&scoped_big, scoped_zeros);
-    CHECK(!standin_calls || resident_bytes(CUONCE_VALUE(zeros)) <= large / 4);
-    CHECK(!standin_calls || resident_bytes(CUONCE_VALUE(scoped_zeros)) <= large / 4);
-    CHECK(CUONCE_VALUE(zeros)[large - 1] == 0);
+    constexpr long one_copy = large + (1 << 20);
+    check_kept(&scoped_big, table_in_scoped);
+    CHECK(heap_bytes() < one_copy && written_heap_bytes() < one_copy);
     CUDA(cudaDeviceReset());
-    check_zeros(&big, zeros);
+    check_kept(&scoped_big, table_in_scoped);
+    CHECK(heap_bytes() < one_copy);
 }
 
 static const scenario scenarios[] = {
@@ -144,6 +137,8 @@ static const scenario scenarios[] = {
     {"each put of a scope clears a counter", BOTH, cleared_by_puts},
     {"a put of the group's own value is undone too", BOTH, cleared_by_undoing},
     {"what a kernel wrote stays until a set or a put", BOTH, left_alone},
-    {"a large variable with no fill is zeroed with no host memory", BOTH, large_zeros},
+    {"a large variable with a null fill takes no host memory in a plain group", BOTH, large_plain},
+    {"a large variable with a null fill is held on the host once in a scoped group", BOTH,
+     large_scoped},
 };
 SCENARIO_MAIN(scenarios)

@@ -18,7 +18,6 @@ PROBE(level)
 PROBE(rank)
 PROBE(filled)
 PROBE(mirrored)
-PROBE(mirrored_late)
 
 static int calls, seen_by_init;
 
@@ -217,6 +216,8 @@ static void below_the_fills()
 }
 
 #ifndef CUONCE_NO_LAUNCH_HOOK
+PROBE(mirrored_late)
+
 static void mirror_too_soon()
 {
     hook_serves(&with_late_mirror);

@@ -31,7 +31,7 @@ __attribute__((constructor)) static void call_early(void)
     if (!in_scenario(early))
         return;
     GIVES(CUONCE_TOO_EARLY, cuonce_ensure(&plain));
-    SAYS("constant '"), SAYS("file_"), SAYS("invalid device symbol"), SAYS("constructor");
+    SAYS("group 'plain'"), SAYS("the program"), SAYS("invalid device symbol"), SAYS("constructor");
     CUDA(cudaPeekAtLastError());
     CHECK(counts().fills == 0);
 }

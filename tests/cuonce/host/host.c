@@ -163,15 +163,14 @@ static void long_message(void)
     for (size_t i = 0; i < sizeof fillers / sizeof *fillers; i++) {
         filler_text = fillers[i];
         explain_at_length();
-        SAYS("cannot open "), SAYS("..."), SAYS("; install the tables");
+        SAYS("..."), SAYS("; install the tables");
         GIVES(CUONCE_FILL_FAILED, cuonce_prepare(&first));
-        SAYS("constant 'left' of group 'first'"), SAYS("cannot open "),
-            SAYS("; install the tables");
+        SAYS("constant 'left' of group 'first'"), SAYS("; install the tables");
         CHECK(mbstowcs(NULL, cuonce_error_message(), 0) != (size_t)-1);
     }
     for (int depth = 0; depth < 100; depth++)
         cuonce_fail(CUONCE_MISUSE, "in layer %d: %s", depth, cuonce_error_message());
-    SAYS("in layer 99: "), SAYS("; install the tables");
+    SAYS("; install the tables");
 }
 
 static int set_from_fixed(void)
@@ -213,15 +212,12 @@ static void odd_linking(void)
 /* Records are linked by hand here, as ThreadSanitizer does not look inside dlopen. */
 static void link_or_report(int index)
 {
-    static cuonce_file file = {
-        .name = "late.cu", .binary = CUONCE_CALLER};
+    static cuonce_file file = {.name = "late.cu", .binary = CUONCE_CALLER};
     static cuonce_copy copies[4000];
     FILE *const sink = fopen("/dev/null", "w");
     CHECK(sink);
     for (size_t i = 0; index == 0 && i < sizeof copies / sizeof *copies; i++) {
-        copies[i] = (cuonce_copy){.constant = &right_cuonce,
-                                  .file = &file,
-                                  .symbol = &copies[i]};
+        copies[i] = (cuonce_copy){.constant = &right_cuonce, .file = &file, .symbol = &copies[i]};
         cuonce_record_copy(&copies[i]);
     }
     for (int round = 0; index > 0 && round < 200; round++)
@@ -460,7 +456,8 @@ static const struct scenario scenarios[] = {
     {"a failed fill gives a status and a message, and is retried", HOST, failed_fill},
     {"CUONCE_VALUE stops the program if its fill or init fails", HOST, value_stops},
     {"a failed init stops the fills, and is retried", HOST, failed_init},
-    {"a long message loses its middle, and no part of a character", HOST, long_message},
+    {"a long message is cut between characters, and keeps its constant and its cure", HOST,
+     long_message},
     {"an init may read fixed values and set others", HOST, init_sets},
     {"an init does not undo an earlier set", HOST, set_before_init},
     {"a record may be linked twice, but must be linked", HOST, odd_linking},

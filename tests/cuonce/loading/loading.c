@@ -55,7 +55,7 @@ static void late_file(void)
 
 static void call_both(cuonce_status (*ensure)(void))
 {
-    GIVES(CUONCE_TOO_EARLY, ensure()), SAYS("guest.cu");
+    GIVES(CUONCE_TOO_EARLY, ensure()), SAYS("guest.so");
     use_plain();
     CUDA(cudaPeekAtLastError());
 }

@@ -2,7 +2,7 @@
 #include "tests/support/scenario.h"
 
 static const char above[] =
-    "a static object above the #include gets values or an error, never zeros";
+    "a static object above the #include is too early, and main gets the values";
 static void use_before_main() noexcept;
 // NOLINTNEXTLINE(cert-err58-cpp,bugprone-throwing-static-initialization): it is C
 static const bool used_before_main = in_scenario(above) && (use_before_main(), true);
@@ -101,8 +101,8 @@ static void bound()
 static void not_bound()
 {
     const double one = 1;
+    CHECK(stops_with([] { static_cast<void>(CUONCE_VALUE(stranger)); }, "CUONCE_BIND"));
     GIVES(CUONCE_MISUSE, CUONCE_SET(stranger, &one)), SAYS("CUONCE_BIND");
-    CHECK(CUONCE_VALUE(stranger) == 0);
     GIVES(CUONCE_MISUSE, cuonce_ensure(&mistaken));
     SAYS("'not_on_the_device'"), SAYS("must be a __constant__");
     names();
@@ -110,14 +110,7 @@ static void not_bound()
 
 static void use_before_main() noexcept
 {
-    const int five = 5;
-    const cuonce_status status = cuonce_ensure(&adopted);
-#if defined(__CUDACC_RDC__) || !defined(__NVCC__) /* the file is registered after its objects */
-    if (status == CUONCE_TOO_EARLY)
-        return;
-#endif
-    OK(status);
-    CHECK(reads(READABLE(cuda::n), &five));
+    GIVES(CUONCE_TOO_EARLY, cuonce_ensure(&adopted));
 }
 
 static void after_static_object()

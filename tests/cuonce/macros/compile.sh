@@ -77,6 +77,15 @@ int copy(void) {
 }'
 three='CUONCE_DECLARE(int[3], w);'
 
+# The cure is in the line that the compiler quotes, and the oldest nvcc quotes none.
+about_inline() {
+    if [ "$1" = cu ] && "$NVCC" --version | grep -q 'release 12\.[01],'; then
+        echo 'expected an identifier'
+    else
+        echo 'remove inline'
+    fi
+}
+
 languages=c
 $CXX --version >/dev/null 2>&1 && languages="$languages cpp"
 [ -n "$NVCC" ] && languages="$languages cu"
@@ -88,7 +97,7 @@ for l in $languages; do
         "$three void f(void) { int v[2] = {0, 0}; CUONCE_SET(w, &v); }"
     check ".$l: a pointer given for an array" first_says 'pointer.*CUONCE_WRITE' $l \
         'CUONCE_DECLARE(char[sizeof(int *)], w); int f(const int *p) { return !CUONCE_SET(w, &p); }'
-    check ".$l: inline before a group's definition" refuses 'cuonce: .*CUONCE_DECLARE_GROUP' $l \
+    check ".$l: inline before a group's definition" refuses "$(about_inline $l)" $l \
         'inline CUONCE_DEFINE_GROUP(in_header);'
     check ".$l: too many initialisers" refuses 'wrong size|too many init|excess elements' $l \
         "$three CUONCE_DEFINE(g, w, {1, 2, 3, 4});"
@@ -114,7 +123,7 @@ for l in $languages; do
         'CUONCE_DECLARE(char[sizeof(int *)], w); int f(char *p) { return !CUONCE_GET(w, &p); }'
     check ".$l: a constant that is a pointer may be set and got" build $l \
         'CUONCE_DECLARE(int *, w); int f(int *p) { return !CUONCE_SET(w, &p) && !CUONCE_GET(w, &p); }'
-    check ".$l: inline before a scoped group's definition" refuses 'cuonce: .*CUONCE_DECLARE_GROUP' $l \
+    check ".$l: inline before a scoped group's definition" refuses 'remove inline' $l \
         'inline CUONCE_DEFINE_SCOPED_GROUP(in_header);'
     check ".$l: an init that returns nothing" first_says 'int init\(void \*arg\)' $l \
         'void init(void *); CUONCE_ON_FIRST_USE(g, init, NULL);'
