@@ -34,6 +34,19 @@ hides_the_rest() {
         grep -v '^__odr_asan' | diff "$scratch/listed" -
 }
 
+# So each binary has wrappers of its own, which call its own runtime.
+wraps_the_table() {
+    "$srcdir/pkg/link-flags" | sed 's/^--wrap -Wl,/--wrap=/' | tr , '\n' | sed 's/^--wrap=/HIDDEN __wrap_/' | sort >"$scratch/listed"
+    readelf -sW pkg/libcuonce-launch.a | awk '$5 != "LOCAL" && $7 != "UND" && ($6 == "DEFAULT" || $8 ~ /^__wrap_/) { print $6, $8 }' |
+        grep -v __odr_asan | sort | diff "$scratch/listed" -
+}
+
+# The linker would send those calls of libcuonce.a to the wrappers.
+calls_nothing_wrapped() {
+    nm -u .libs/libcuonce_objects.a >"$scratch/calls" && grep -q ' U cuda' "$scratch/calls" &&
+        ! sed -n 's/^ *U /__wrap_/p' "$scratch/calls" | grep -F -x "$(nm pkg/libcuonce-launch.a | sed -n 's/.* [TW] //p')"
+}
+
 has_first_calls() {
     tests/package/first_call list | sort >"$scratch/cases"
     for library in $libraries; do listed "$library"; done |
@@ -65,6 +78,10 @@ for name in $libraries; do
     fi
     [ ! -f ".libs/lib$name.a" ] || check "lib$name.a hides all else" hides_the_rest "$name"
 done
+if [ -n "$NVCC" ]; then
+    check 'libcuonce-launch.a has a wrapper for each flag, and hides all' wraps_the_table
+    check 'libcuonce itself calls no wrapped function' calls_nothing_wrapped
+fi
 check "the header has the package's version" prints "$VERSION" header_version
 check 'each exported function is some process'"'"'s first call' has_first_calls
 [ ! -f libextrange.la ] || check 'each er_cuda_ call follows the default stream' maps_stream_zero

@@ -1,4 +1,4 @@
-/* A CUDA consumer of the installed files: its own kernel calls libextrange. */
+/* A CUDA consumer of the installed files: its own kernel calls libextrange, with no hook. */
 #include <extrange/device.h>
 
 static __global__ void show()
@@ -8,9 +8,10 @@ static __global__ void show()
 
 int main()
 {
-    const cuonce_status status = er_const_init();
-    if (status != CUONCE_OK)
-        return puts(cuonce_status_name(status)), 1;
     show<<<1, 1>>>();
-    return cudaDeviceSynchronize() != cudaSuccess;
+    if (cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess)
+        return printf("the launch failed, and the hook gives %s\n",
+                      cuonce_status_name(er_const_init())),
+               1;
+    puts(cuonce_upload_count(&er_constants) ? "uploaded" : "not uploaded");
 }
