@@ -139,9 +139,11 @@ __attribute__((constructor(200))) static void cuonce_file_tries_()
 [[maybe_unused]] CUONCE_ONE_A_MODULE_ cuonce_group cuonce_per_thread_symbols_ = {
     CUONCE_GROUP_PER_THREAD, "per thread", &cuonce_this_binary, {}};
 
-/* Only nvcc's device pass can tell the two kinds of variable apart. */
+/* Only nvcc's device pass can tell the two kinds of variable apart, and not in an array. The rest
+   are found out when CUDA registers them. */
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
-#define CUONCE_IS_CONSTANT_(symbol) __builtin_has_attribute(symbol, constant)
+#define CUONCE_IS_CONSTANT_(symbol) \
+    (::std::is_array_v<decltype(symbol)> || __builtin_has_attribute(symbol, constant))
 #else
 #define CUONCE_IS_CONSTANT_(symbol) true
 #endif

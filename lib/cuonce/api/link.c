@@ -67,6 +67,18 @@ void cuonce_link_binary_1(cuonce_binary *binary)
     cuonce_unlock();
 }
 
+static NO_MUTEX void note_writable(const void *symbol)
+{
+    if (!cuonce_may_be_copy(symbol))
+        return;
+    cuonce_lock();
+    const cuonce_copy *const copy = cuonce_find_copy(symbol);
+    if (copy && copy->constant->group->kind == CUONCE_GROUP_PER_THREAD)
+        of_copy(copy)->misuse = "it is a __device__ variable, which kernels may write, and "
+                                "CUONCE_PER_THREAD needs a __constant__ one";
+    cuonce_unlock();
+}
+
 static NO_MUTEX void note_constructed(cuonce_binary *binary)
 {
     cuonce_lock();
@@ -78,9 +90,9 @@ const struct cuonce_seam *cuonce_link_seam(cuonce_binary *binary,
                                            int (*find_function)(const void *stub, void **function))
 {
     static const struct cuonce_seam functions = {
-        cuonce_note_module,  note_constructed,    cuonce_note_handle,
-        cuonce_begin_launch, cuonce_begin_replay, cuonce_add_to_graph,
-        cuonce_end_launch,   cuonce_use_symbol,   cuonce_synchronize};
+        cuonce_note_module,  note_writable,       note_constructed,    cuonce_note_handle,
+        cuonce_begin_launch, cuonce_begin_replay, cuonce_add_to_graph, cuonce_end_launch,
+        cuonce_use_symbol,   cuonce_synchronize};
     cuonce_lock_for_linking(binary);
     struct binary_state *const state = of_binary(binary);
     state->has_seam = state->constructing = true;

@@ -39,9 +39,8 @@ cuonce_status cuonce_want_copies(struct cuonce_call *call, const struct cuonce_c
 /* What is wrong with the copy whatever CUDA says. */
 static cuonce_status check_copy(const cuonce_copy *copy)
 {
-    if (of_copy(copy)->clashes)
-        return cuonce_fail(CUONCE_MISUSE, "it is per thread, and is bound or declared as well: "
-                                          "remove one of the two lines");
+    if (of_copy(copy)->misuse)
+        return cuonce_fail(CUONCE_MISUSE, "%s", of_copy(copy)->misuse);
     if (copy->size == copy->constant->size)
         return CUONCE_OK;
     return cuonce_fail(CUONCE_MISUSE,
@@ -56,7 +55,7 @@ static UNLOCKS cuonce_status locate_copy(struct cuonce_call *call, const struct 
                                          cuonce_copy *copy)
 {
     const cuonce_binary *const binary = copy->file->binary;
-    const bool unfit = copy->size != copy->constant->size || of_copy(copy)->clashes;
+    const bool unfit = copy->size != copy->constant->size || of_copy(copy)->misuse;
     gpu_address address = 0;
     const int error = unfit ? 0 : UNLOCKED(cuonce_gpu->locate(copy->file, copy->symbol, &address));
     const bool refused = unfit || cuonce_gpu->is_refusal(error);

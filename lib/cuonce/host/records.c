@@ -99,7 +99,8 @@ cuonce_copy *cuonce_list_copy(cuonce_copy *copy)
         return twin;
     }
     if (twin && twin->file == copy->file && (is_per_thread(twin) || is_per_thread(copy)))
-        of_copy(twin)->clashes = of_copy(copy)->clashes = true;
+        of_copy(twin)->misuse = of_copy(copy)->misuse =
+            "it is per thread, and is bound or declared as well: remove one of the two lines";
     if (is_per_thread(copy))
         cuonce_list_group(constant->group);
     /* The constant's binary may not have run a constructor yet, and a hook must not miss the copy.

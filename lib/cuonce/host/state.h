@@ -95,7 +95,7 @@ struct OVERLAY copy_state {
     cuonce_copy *next_in_file, *next_group; /* the first keeps to one group */
     cuonce_copy *next_by_symbol;
     uint64_t kept_from; /* where the copies came from that were kept while its binary loaded */
-    bool clashes;       /* its symbol is per thread, and is bound or declared as well */
+    const char *misuse; /* why its symbol cannot be per thread, or null */
 };
 
 struct OVERLAY init_state {

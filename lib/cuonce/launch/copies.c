@@ -232,7 +232,7 @@ static UNLOCKS int use_copy(struct cuonce_call *call, const struct cuonce_symbol
     if (error)
         return registered ? CALL_CUDA : error;
 
-    const bool fits = copy->size == constant->size && !of_copy(copy)->clashes;
+    const bool fits = copy->size == constant->size && !of_copy(copy)->misuse;
     cuonce_status status;
     if ((!registered || is_constructing(copy->file->binary)) && fits &&
         can_be_kept(use, constant, memory) && is_for_every_gpu(call, copy)) {

@@ -35,6 +35,7 @@ struct cuonce_seam {
     /* CUDA has registered the module with this key and these kernels. */
     void (*registered)(cuonce_binary *caller, const void *key, const void *const *stubs,
                        size_t count);
+    void (*registered_in_global_memory)(const void *symbol);
     void (*constructed)(cuonce_binary *caller);
     void (*gave_handle)(const cuonce_binary *caller, const void *handle, const void *stub);
 

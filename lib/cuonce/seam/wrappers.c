@@ -275,6 +275,8 @@ static bool runtime_is_13(void)
     {                                                                                            \
         if (strcmp(name, "cuonce_module_key") == 0)                                              \
             registering.key = symbol;                                                            \
+        else if (!constant && is_watching())                                                     \
+            seam->registered_in_global_memory(symbol);                                           \
         real(module, symbol, address, name, external, size, constant, global);                   \
     }
 
