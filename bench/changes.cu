@@ -1,5 +1,5 @@
 /* New values for 100 small constants at once, beside a copy by hand to each. */
-#include "threads.h"
+#include "streams.h"
 
 #include <cuonce.h>
 
@@ -17,55 +17,59 @@
 CUONCE_DEFINE_SCOPED_GROUP(settings);
 EACH(DEFINE)
 
-static __global__ void nothing() {}
+static __global__ void read_ends(reading wanted)
+{
+    check_value(a0, wanted);
+    check_value(k9, wanted);
+}
 
-static cudaStream_t queue;
+static __global__ void read_bare_ends(reading wanted)
+{
+    check_value(bare_a0, wanted);
+    check_value(bare_k9, wanted);
+}
 
-static void copy_by_hand(int value)
+static void launch(cudaStream_t stream, reading wanted)
+{
+    read_ends<<<1, 1, 0, stream>>>(wanted);
+}
+
+static void copy_by_hand(cudaStream_t stream, int value)
 {
     static const void *const symbols[] = {EACH(BARE)};
     for (const void *symbol : symbols)
         check(cudaMemcpyToSymbolAsync(symbol, &value, sizeof value, 0, cudaMemcpyHostToDevice,
-                                      queue));
-    nothing<<<1, 1, 0, queue>>>();
+                                      stream));
+    read_bare_ends<<<1, 1, 0, stream>>>(expect(value));
 }
 
-static void put_all(int value)
+static void put_all(cudaStream_t stream, int value)
 {
     const cuonce_put puts[] = {EACH(WITH)};
     cuonce_scope scope;
-    check(cuonce_begin_with(&scope, &settings, queue, puts, std::size(puts)));
-    nothing<<<1, 1, 0, queue>>>();
+    check(cuonce_begin_with(&scope, &settings, stream, puts, std::size(puts)));
+    launch(stream, expect(value));
     check(cuonce_end(&scope));
 }
 
-static void set_all(int value)
+static void set_all(cudaStream_t stream, int value)
 {
     EACH(SET)
-    const cuonce_guard guard(&settings, queue);
+    const cuonce_guard guard(&settings, stream);
     check(guard.status());
-    nothing<<<1, 1, 0, queue>>>();
-}
-
-static contender with_new_values(const char *name, void (*call)(int value))
-{
-    return {name, 100, [call](int, int count) {
-                for (int value = 0; value < count; value++)
-                    call(value);
-                check(cudaStreamSynchronize(queue));
-            }};
+    launch(stream, expect(value));
 }
 
 int main()
 {
     if (!have_gpu())
         return 0;
-    check(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking));
-    contender hand = with_new_values("100 unsafe copies and a launch", copy_by_hand);
-    contender put = with_new_values("cuonce_begin_with, 100 puts and a launch", put_all);
-    contender set = with_new_values("100 sets, a scope and a launch", set_all);
-    race(1, 15, {&hand, &put, &set});
-    bench_print("puts / unsafe copies", put.nanoseconds / hand.nanoseconds);
-    bench_print("sets / unsafe copies", set.nanoseconds / hand.nanoseconds);
-    finish();
+    create_streams(1);
+    contender hand = on_streams("100 unsafe copies and a launch", 25, copy_by_hand);
+    contender put = on_streams("cuonce_begin_with, 100 puts and a launch", 25, put_all);
+    contender set = on_streams("100 sets, a scope and a launch", 25, set_all);
+    race(1, 0.5, {&hand, &put, &set});
+    print_ratio("puts / unsafe copies", put, hand);
+    print_ratio("sets / unsafe copies", set, hand);
+    return verdict(launch);
 }

@@ -1,5 +1,5 @@
 /* The hook, once ready and at first use, beside the idioms that it replaces.
-   An argument sets the number of resets, which is 100. */
+   An argument sets the number of resets, which is 20. */
 #include "hook_files.h"
 #include "threads.h"
 
@@ -53,18 +53,18 @@ static void once_ready(int threads)
 #endif
     get_id = reinterpret_cast<PFN_cuCtxGetId_v12000>(address);
 
-    const int calls = 500000;
+    const int calls = 100000;
     contender id = repeat("bare cuCtxGetId", calls, [] {
         unsigned long long number;
         get_id(nullptr, &number);
     });
-    contender device = repeat("cudaGetDevice", calls, [] {
+    contender device = repeat("cudaGetDevice", calls / 50, [] {
         int number;
         cudaGetDevice(&number);
     });
     contender call_once = repeat("std::call_once (wrong after a reset)", calls,
                                  [] { std::call_once(once, upload_by_hand); });
-    contender map = repeat("mutex and a map keyed by device", calls / 50, [] {
+    contender map = repeat("mutex and a map keyed by device", calls / 200, [] {
         int number;
         cudaGetDevice(&number);
         const std::lock_guard<std::mutex> lock(mutex);
@@ -78,13 +78,14 @@ static void once_ready(int threads)
         void *object;
         check(cuonce_instance(&singleton, &object));
     });
-    race(threads, 21, {&id, &device, &call_once, &map, &hook, &large, &instance});
+    race(threads, threads == 1 ? 0.3 : 0.7,
+         {&id, &device, &call_once, &map, &hook, &large, &instance});
     for (const contender *ours : {&hook, &large, &instance}) {
         const std::string name = ours->name;
-        bench_print((name + " / cuCtxGetId").c_str(), ours->nanoseconds / id.nanoseconds);
-        bench_print((name + " / cudaGetDevice").c_str(), ours->nanoseconds / device.nanoseconds);
+        print_ratio((name + " / cuCtxGetId").c_str(), *ours, id);
+        print_ratio((name + " / cudaGetDevice").c_str(), *ours, device);
         if (threads > 1)
-            bench_print(("mutex and map / " + name).c_str(), map.nanoseconds / ours->nanoseconds);
+            print_ratio(("mutex and map / " + name).c_str(), map, *ours);
     }
 }
 
@@ -94,17 +95,16 @@ static double first_use(int threads, bool ours)
     std::once_flag once;
     check(cudaDeviceReset());
     check(cudaFree(nullptr));
-    const double seconds = in_threads(threads, [&](int) {
-        ours ? check(cuonce_ensure(&three)) : std::call_once(once, upload_by_hand);
-    });
-    check(cuonce_ensure(&three));
+    const double seconds = team(threads).time(
+        [&](int) { ours ? check(cuonce_ensure(&three)) : std::call_once(once, upload_by_hand); });
+    check(cuonce_verify(&three));
     check(cuonce_instance(&singleton, nullptr));
     return seconds * 1e6;
 }
 
 int main(int argc, char **argv)
 {
-    const long resets = argc > 1 ? strtol(argv[1], nullptr, 10) : 100;
+    const long resets = argc > 1 ? strtol(argv[1], nullptr, 10) : 20;
     if (resets < 4)
         return fputs("usage: hook [RESETS], at least 4\n", stderr), 2;
     if (!have_gpu())
@@ -117,12 +117,10 @@ int main(int argc, char **argv)
             hand.push_back(first_use(threads, false));
             ours.push_back(first_use(threads, true));
         }
-        const double baseline = bench_median(hand.data(), hand.size()),
-                     hook = bench_median(ours.data(), ours.size());
         printf("first use, 24 files of 3 constants, %d threads: %.0f us by hand, %.0f us by the "
                "hook\n",
-               threads, baseline, hook);
-        bench_print("hook / by hand", hook / baseline);
+               threads, median(hand), median(ours));
+        print_ratio("hook / by hand", ours, hand);
     }
     printf("after %ld resets\n", resets / 4 * 4);
     once_ready(1);

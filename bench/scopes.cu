@@ -1,5 +1,6 @@
-/* Scopes beside a bare launch, and beside the usual ways to launch with a new value. */
-#include "threads.h"
+/* Scopes beside a bare launch, and beside the usual ways to launch with a new value. This
+   program has no seam. */
+#include "streams.h"
 
 #include <cuonce.h>
 
@@ -10,88 +11,102 @@ CUONCE_DEFINE_SCOPED_GROUP(filter);
 CUONCE_DEFINE(filter, gain, -1);
 __constant__ int bare_gain;
 
-static __global__ void nothing() {}
-
-static cudaStream_t streams[16];
-
-template <class Call> static contender on_streams(const char *name, int calls, Call call)
+static __global__ void read_gain(reading wanted)
 {
-    return {name, calls, [call](int thread, int count) {
-                for (int i = 0; i < count; i++)
-                    call(streams[thread], thread * count + i);
-                check(cudaStreamSynchronize(streams[thread]));
-            }};
+    check_value(gain, wanted);
 }
 
-static void launch(cudaStream_t stream)
+static __global__ void read_bare(reading wanted)
 {
-    nothing<<<1, 1, 0, stream>>>();
+    check_value(bare_gain, wanted);
 }
 
-static void copy_and_launch(cudaStream_t stream, int value)
+static void launch(cudaStream_t stream, reading wanted)
+{
+    read_gain<<<1, 1, 0, stream>>>(wanted);
+}
+
+static void launch_bare(cudaStream_t stream, reading wanted)
+{
+    read_bare<<<1, 1, 0, stream>>>(wanted);
+}
+
+static void copy_bare(cudaStream_t stream, int value)
 {
     check(cudaMemcpyToSymbolAsync(bare_gain, &value, sizeof value, 0, cudaMemcpyHostToDevice,
                                   stream));
-    launch(stream);
 }
 
-static void compare(int threads)
+static void unchanged_values(int threads, double seconds)
+{
+    copy_bare(streams[0], -1);
+    finish();
+    const int calls = threads == 1 ? 200 : 100;
+    compare("values unchanged", threads, seconds,
+            on_streams("bare launch", calls,
+                       [](cudaStream_t stream, int) { launch_bare(stream, expect(-1)); }),
+            on_streams("scope and launch", calls, [](cudaStream_t stream, int) {
+                const cuonce_guard guard(&filter, stream);
+                check(guard.status());
+                launch(stream, expect(-1));
+            }));
+}
+
+static void new_values(int threads, double seconds)
 {
     static std::mutex mutex;
     static cudaEvent_t done;
     check(cudaEventCreateWithFlags(&done, cudaEventDisableTiming));
-    const int calls = threads == 1 ? 4000 : 400;
+    const int calls = threads == 1 ? 200 : 50;
 
-    contender bare =
-        on_streams("bare launch", 2 * calls, [](cudaStream_t stream, int) { launch(stream); });
-    contender shared =
-        on_streams("scope and launch, values unchanged", 2 * calls, [](cudaStream_t stream, int) {
-            const cuonce_guard guard(&filter, stream);
-            check(guard.status());
-            launch(stream);
-        });
-    contender unsafe = on_streams("a copy before every launch (unsafe)", calls, copy_and_launch);
+    contender unsafe = on_streams("a copy before every launch (unsafe)", calls,
+                                  [](cudaStream_t stream, int value) {
+                                      copy_bare(stream, value);
+                                      launch_bare(stream, {value, nullptr});
+                                  });
     contender waiting =
         on_streams("mutex and host wait on an event", calls, [](cudaStream_t stream, int value) {
             const std::lock_guard<std::mutex> lock(mutex);
             check(cudaEventSynchronize(done));
-            copy_and_launch(stream, value);
+            copy_bare(stream, value);
+            launch_bare(stream, expect(value));
             check(cudaEventRecord(done, stream));
         });
     contender with =
         on_streams("cuonce_begin_with and launch", calls, [](cudaStream_t stream, int value) {
             const cuonce_guard guard(&filter, stream, {CUONCE_WITH(gain, &value, sizeof value)});
             check(guard.status());
-            launch(stream);
+            launch(stream, expect(value));
         });
     contender put = on_streams("cuonce_begin_exclusive, CUONCE_PUT and launch", calls,
                                [](cudaStream_t stream, int value) {
                                    cuonce_guard guard(&filter, stream, cuonce_guard::exclusive);
                                    check(guard.status());
                                    check(CUONCE_PUT(guard.scope(), gain, &value, sizeof value));
-                                   launch(stream);
+                                   launch(stream, expect(value));
                                });
-    race(threads, threads == 1 ? 21 : 9, {&bare, &shared, &unsafe, &waiting, &with, &put});
+    printf("a new value for each launch; ");
+    race(threads, seconds, {&unsafe, &waiting, &with, &put});
     check(cudaEventDestroy(done));
 
-    bench_print("scope / bare launch", shared.nanoseconds / bare.nanoseconds);
     if (threads == 1) {
-        bench_print("begin_with / unsafe copy", with.nanoseconds / unsafe.nanoseconds);
-        bench_print("begin_exclusive and put / unsafe copy", put.nanoseconds / unsafe.nanoseconds);
+        print_ratio("begin_with / unsafe copy", with, unsafe);
+        print_ratio("begin_exclusive and put / unsafe copy", put, unsafe);
     } else {
-        bench_print("begin_with / mutex and host wait", with.nanoseconds / waiting.nanoseconds);
-        bench_print("begin_exclusive and put / mutex and host wait",
-                    put.nanoseconds / waiting.nanoseconds);
+        print_ratio("begin_with / mutex and host wait", with, waiting);
+        print_ratio("begin_exclusive and put / mutex and host wait", put, waiting);
     }
+    check_readings();
 }
 
 int main()
 {
     if (!have_gpu())
         return 0;
-    for (cudaStream_t &stream : streams)
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    compare(1);
-    compare(16);
-    finish();
+    create_streams(16);
+    unchanged_values(1, 0.4);
+    new_values(1, 0.8);
+    unchanged_values(16, 0.8);
+    new_values(16, 1.2);
+    return verdict(launch);
 }
