@@ -1,4 +1,4 @@
-/* CUONCE_WRITE replaces a cudaMemcpyToSymbol that has a run-time length or an offset. */
+/* CUONCE_WRITE changes a part of a constant, for every GPU and file. */
 #include "check.h"
 
 #include <cuonce.h>

@@ -1,4 +1,4 @@
-/* The cure with or without -rdc: CUONCE_DECLARE in place of each extern. */
+/* The same library written for libcuonce: it has no constructor, and needs no -rdc. */
 #include <cuonce.h>
 #include <extrange/number.h>
 

@@ -1,3 +1,4 @@
+/* This file launches, and needs neither cuonce.h nor a hook. */
 #include "../check.h"
 #include "extern.h"
 
@@ -9,7 +10,11 @@ static __global__ void show()
 
 int main()
 {
-    first_use();
+    cudaGetLastError(); /* where a failed constructor has left its error */
+    show<<<1, 1>>>();
+    finish();
+
+    check(cudaDeviceReset());
     show<<<1, 1>>>();
     finish();
 }

@@ -8,6 +8,12 @@ inspect() {
         grep -q "'primes' in .*inspect.cu, from byte 8" "$scratch/log"
 }
 
+per_thread() {
+    examples/per_thread >"$scratch/log" && cat "$scratch/log" &&
+        grep -q '^without CUONCE_PER_THREAD: [1-9][0-9]* of 1600 ' "$scratch/log" &&
+        grep -q '^with CUONCE_PER_THREAD: 0 of 1600 ' "$scratch/log"
+}
+
 large_table() {
     prints "50000 entries, the last 2499900001
 table went with its context
@@ -17,16 +23,20 @@ table freed" env CUDA_VISIBLE_DEVICES="${first_gpu:-0}" \
 }
 
 first_gpu=${CUDA_VISIBLE_DEVICES%%,*}
+zeros='one 0, half 0, tolerance 0'
 cured='one 1, half 0.5, tolerance 1e-15'
 several='N = 5, a = 10.466
 N * a = 52.33'
 
-check_on_gpu 'a constructor fails' prints 'constructor: invalid device symbol
-constructor: invalid device symbol
-constructor: invalid device symbol
-one 0, half 0, tolerance 0' examples/before_main/constructor
-check_on_gpu 'CUONCE_DECLARE cures it' prints "$cured" examples/before_main/declared_reader
-check_on_gpu 'CUONCE_BIND cures it' prints "$cured" examples/before_main/bind
+check_on_gpu 'a constructor fails' prints "constructor, ONE: cudaErrorInvalidSymbol
+constructor, HALF: cudaErrorInvalidSymbol
+constructor, TOLERANCE: cudaErrorInvalidSymbol
+$zeros
+$zeros" examples/before_main/constructor
+check_on_gpu 'CUONCE_BIND makes that constructor work, also after a reset' prints "$cured
+$cured" examples/before_main/bind
+check_on_gpu 'CUONCE_DECLARE replaces the constructor' prints "$cured" examples/before_main/declared_reader
+check_on_gpu "workers read each other's values, unless the symbol is per thread" per_thread
 check_on_gpu 'a float from a host variable' prints 'host: 2.5
 kernel: 2.5' examples/host_variable
 check_on_gpu 'a parameter struct' prints '100 steps at 9.81
