@@ -2,23 +2,40 @@
 # The manual's programs, which make has taken from the pages, print what the pages say.
 . "${srcdir:?}/tests/support/tap.sh"
 
-# as_shown PAGE STEP COMMAND...
-as_shown() {
-    shown=$(awk -v language=text -v step="$2" -f "$srcdir/tests/manual/extract.awk" "$srcdir/docs/$1") &&
-        shift 2 && prints "$shown" "$@"
-}
-
 on_standin() {
     env -u CUDA_VISIBLE_DEVICES LD_LIBRARY_PATH="tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "$@"
+}
+
+# as_shown NAME OUTPUT PROGRAM
+as_shown() {
+    check "$1 [stand-in]" prints "$2" on_standin "tests/manual/$3"
+    check_on_gpu "$1 [CUDA]" prints "$2" "tests/manual/$3"
+}
+
+# step_output STEP
+step_output() {
+    awk -v language=text -v heading="$1" -f "$srcdir/tests/manual/extract.awk" "$srcdir/docs/tutorial.md"
+}
+
+# recipe_output WORD COLUMN: from the table under the heading of moving.md that has the word.
+recipe_output() {
+    awk -F '`' -v word="$1" -v column="$2" '/^## / { under = index(tolower($0), word) }
+        under && /^\| `kernel:/ { print $(2 * column) }' "$srcdir/docs/moving.md"
 }
 
 steps=$(sed -n 's/^## \([0-9]*\)\. .*/\1/p' "$srcdir/docs/tutorial.md")
 check 'the tutorial has steps' [ -n "$steps" ]
 for step in $steps; do
-    program=tests/manual/step$step
-    check "the tutorial's step $step [stand-in]" as_shown tutorial.md "$step" on_standin "$program"
-    check_on_gpu "the tutorial's step $step [CUDA]" as_shown tutorial.md "$step" "$program"
+    as_shown "the tutorial's step $step" "$(step_output "$step")" "step$step"
 done
-check 'the arrays of moving.md are put with no failure [stand-in]' on_standin tests/manual/moving
-check_on_gpu 'the arrays of moving.md [CUDA]' as_shown moving.md '' tests/manual/moving
+
+# recipe WORD NAME
+recipe() {
+    as_shown "moving.md: $2, in plain CUDA" "$(recipe_output "$1" 1)" "plain_$1"
+    as_shown "moving.md: $2, until the lines are added" "$(recipe_output "$1" 2)" "ported_$1"
+}
+recipe constructor 'the constructor fails'
+recipe reset 'a reset reads zeros'
+recipe threads 'threads overwrite each other'
+recipe another 'another file reads zeros'
 finish
