@@ -14,7 +14,7 @@ build_example() (
 
 # build LANGUAGE FLAG...: PyTorch's builder compiles C files as C++. gcc has warnings for -O3 alone.
 build() (
-    cd "$scratch" && language=$1 && shift &&
+    cd "$scratch" && language=$1 && shift && rm -f cuonce.o table.so filter &&
         "$NVCC" $unoptimised -x $language --compiler-options=-O3,-fPIC,$warnings "$@" -c cuonce.c &&
         $nvcc -shared cuonce.o table.o -Xlinker @cuonce.flags -o table.so &&
         $nvcc cuonce.o filter.o -Xlinker @cuonce.flags $shared_runtime -o filter
