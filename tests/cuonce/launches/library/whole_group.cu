@@ -1,0 +1,3 @@
+#define LAUNCHER whole_group
+#define FILE_NAME file_a
+#include "library.h"
