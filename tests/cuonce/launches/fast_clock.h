@@ -1,5 +1,5 @@
-/* A clock that lets libcuonce's ten seconds pass in half a second. The linker diverts the calls of a
-   program that holds libcuonce's objects, so CUDA keeps the true time. */
+/* A clock that lets libcuonce's ten seconds pass in half a second. The linker diverts the calls of
+   a program that holds libcuonce's objects, so CUDA keeps the true time. */
 #ifndef LAUNCHES_FAST_CLOCK_H
 #define LAUNCHES_FAST_CLOCK_H
 

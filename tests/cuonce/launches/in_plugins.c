@@ -1,13 +1,8 @@
 /* The launch hook in plug-ins. */
-#include "library/said.h"
 #include "library/steps.h"
 #include "plugins/hookless.h"
 
 #include <malloc.h>
-#include <signal.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static cudaStream_t stream, other;
 static unsigned char *out;
@@ -174,19 +169,14 @@ static void guest_without_seam(void)
     CHECK(reads(&guest->weights, first_weights) && reads(&guest->extra, &(int){GUEST_EXTRA}));
 }
 
+static void load_bypassed(void)
+{
+    load_plugin("bypassed");
+}
+
 static void bypassed_seam(void)
 {
-    const pid_t child = fork();
-    CHECK(child >= 0);
-    if (child == 0) {
-        CHECK(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0);
-        load_plugin("bypassed");
-        _exit(0);
-    }
-    int status;
-    CHECK(waitpid(child, &status, 0) == child);
-    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
-    said_only("CUONCE_NO_LAUNCH_HOOK");
+    CHECK(stops_with(load_bypassed, "CUONCE_NO_LAUNCH_HOOK"));
 }
 
 static const struct scenario scenarios[] = {

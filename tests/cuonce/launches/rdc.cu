@@ -18,8 +18,8 @@ static void without_the_header()
         const int expected = 42 + i;
         if (i > 0)
             OK(CUONCE_SET(threshold, &expected));
-        CHECK(got_gain(start_read_by(launch_in_reader, form(i), &what, stream, 0), expected,
-                       stream));
+        CHECK(
+            got_gain(start_read_by(launch_in_reader, form(i), &what, stream, 0), expected, stream));
     }
 }
 

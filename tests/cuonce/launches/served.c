@@ -104,7 +104,8 @@ static void nothing_twice(void)
     CHECK(reads_int(&file_a.gain, FIRST_GAIN, stream));
     const uint64_t uploads = cuonce_upload_count(&plain) + cuonce_upload_count(&scoped);
     for (int form = 0; form < FORMS; form++)
-        CHECK(reads_by(whole_group.launch, (enum form)form, &file_a.weights, first_weights, stream));
+        CHECK(
+            reads_by(whole_group.launch, (enum form)form, &file_a.weights, first_weights, stream));
     CHECK(uploads == 2 && cuonce_upload_count(&plain) + cuonce_upload_count(&scoped) == 2);
 }
 
@@ -125,6 +126,21 @@ static void template_kernels(void)
     }
 }
 
+static unsigned chosen_module;
+
+static void choose_and_launch(void)
+{
+    standin_choose_module(chosen_module);
+    CHECK(reads(&per_file.template_gain, &(int){FIRST_GAIN}) && standin_module_loads() == 1);
+    template_kernels();
+}
+
+static void template_from_each_module(void)
+{
+    for (chosen_module = 1; chosen_module < 3; chosen_module++)
+        in_child(choose_and_launch);
+}
+
 static void template_in_each_context(void)
 {
     for (int round = 0; round < 3; round++) {
@@ -133,15 +149,12 @@ static void template_in_each_context(void)
     }
 }
 
-/* Where the runtime itself refuses the launch, there is nothing to test. */
 static void skip_if_cuda_refuses(const struct readable *what, cudaStream_t stream,
                                  const char *reason)
 {
     const struct probe task = {new_buffer(what->size), what->symbol, what->size, 0};
-    if (stranger.launch(LAUNCH_KERNEL, what->kernel, task, stream) != cudaSuccess) {
-        CHECK(!*cuonce_error_message());
-        scenario_skip(reason);
-    }
+    if (stranger.launch(LAUNCH_KERNEL, what->kernel, task, stream) != cudaSuccess)
+        runtime_refused(reason);
     CUDA(cudaStreamSynchronize(stream));
 }
 
@@ -308,10 +321,8 @@ static void from_the_primary(cudaStream_t stream, int contexts)
     CUcontext primary = current_context();
     OK(cuonce_ensure(&plain));
     OK(cuonce_ensure(&tables));
-    if (stranger.launch(LAUNCH_KERNEL, file_a.weights.kernel, task, stream) != cudaSuccess) {
-        CHECK(!*cuonce_error_message());
-        scenario_skip("this runtime launches on no other context's stream");
-    }
+    if (stranger.launch(LAUNCH_KERNEL, file_a.weights.kernel, task, stream) != cudaSuccess)
+        runtime_refused("this runtime launches on no other context's stream");
     CHECK(got(out, first_weights, sizeof first_weights, stream));
     for (int form = CHEVRONS; form <= COOPERATIVE; form++) {
         const struct probe of_gain = {out, file_a.gain.symbol, sizeof form, 0};
@@ -365,6 +376,8 @@ static const struct scenario scenarios[] = {
     {"a hook after a launch still fills the other files", BOTH, hook_after_launch},
     {"launches after the first upload nothing", BOTH, nothing_twice},
     {"a template kernel of three files reads sets and per-file puts", BOTH, template_kernels},
+    {"a template kernel is served in whichever file's module CUDA runs it", STANDIN,
+     template_from_each_module},
     {"a template kernel of three files is served after each reset", BOTH, template_in_each_context},
     {"a launch by the handle from cudaGetFuncBySymbol is served", BOTH, by_function},
     {"a launch by the handle from cudaGetKernel is served", BOTH, by_kernel},

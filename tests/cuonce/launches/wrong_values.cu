@@ -102,8 +102,8 @@ static void other_contexts_stream()
     CUDA(cudaSetDevice(0));
     OK(cuonce_ensure(&adopted));
     d_weights_probe<<<1, 32, 0, stream>>>(task);
-    if (cudaGetLastError() != cudaSuccess && !*cuonce_error_message())
-        scenario_skip("this runtime launches on no other context's stream");
+    if (cudaGetLastError() != cudaSuccess)
+        runtime_refused("this runtime launches on no other context's stream");
     CHECK(got(task.out, h_weights, sizeof h_weights, stream));
 }
 

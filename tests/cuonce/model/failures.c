@@ -1,108 +1,8 @@
-/* Fail everything once. Each story is told again and again in a fresh child, with its 1st, 2nd, ...
-   nth CUDA call or allocation failing. The call that meets the failure must absorb it or name it,
-   the same call must then succeed, and in the end nothing may be left over. */
+/* Fail everything once: the stories of hooks, scopes and changes, with no launch hook. */
+#include "failing.h"
 #include "model_units.h"
 #include "tests/cuonce/fixture/code.h"
-#include "tests/cuonce/fixture/fixture.h"
 #include "tests/cuonce/plugins/plugins.h"
-
-#include "lib/cuonce/host/host.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-
-static bool fail_allocations, fired, armed;
-static long countdown;
-static uint64_t calls_before;
-static void *allocations[512];
-static void (*story)(void);
-static struct {
-    bool fired;
-    long objects;
-} *outcome;
-
-/* The linker sends libcuonce's calls here. */
-int __real_posix_memalign(void **memory, size_t align, size_t size);
-int __wrap_posix_memalign(void **memory, size_t align, size_t size);
-FILE *__real_open_memstream(char **text, size_t *size);
-FILE *__wrap_open_memstream(char **text, size_t *size);
-void __real_free(void *memory);
-void __wrap_free(void *memory);
-
-static bool refuse_allocation(void)
-{
-    if (!armed || !fail_allocations || --countdown != 0)
-        return false;
-    return fired = true;
-}
-
-static void **entry_for(const void *memory)
-{
-    for (size_t i = 0; i < sizeof allocations / sizeof *allocations; i++)
-        if (allocations[i] == memory)
-            return &allocations[i];
-    return NULL;
-}
-
-int __wrap_posix_memalign(void **memory, size_t align, size_t size)
-{
-    if (refuse_allocation())
-        return ENOMEM;
-    void **const entry = entry_for(NULL);
-    CHECK(entry && __real_posix_memalign(memory, align, size) == 0);
-    *entry = *memory;
-    return 0;
-}
-
-FILE *__wrap_open_memstream(char **text, size_t *size)
-{
-    return refuse_allocation() ? NULL : __real_open_memstream(text, size);
-}
-
-void __wrap_free(void *memory)
-{
-    void **const entry = entry_for(memory);
-    if (entry)
-        *entry = NULL;
-    __real_free(memory);
-}
-
-static CUcontext context; /* that the story is in; null before it has one */
-
-static void arm(void)
-{
-    armed = !fired;
-    cuonce_fail(CUONCE_OK, "%s", "");
-    calls_before = standin_calls(NULL);
-    if (armed && !fail_allocations)
-        standin_fail(NULL, countdown, cudaErrorUnknown);
-}
-
-/* Whether the call succeeded. If not, the injected failure must be why. */
-static bool disarm(cuonce_status status)
-{
-    if (armed && !fail_allocations) {
-        countdown -= (long)(standin_calls(NULL) - calls_before);
-        fired = standin_failed();
-    }
-    const bool now = armed && fired;
-    armed = false;
-    /* The one call that nothing can make up for is the one that restores the context. */
-    if (now && !fail_allocations && context)
-        make_current(context);
-    if (status == CUONCE_OK)
-        return true;
-    CHECK(now && *cuonce_error_message());
-    CHECK(fail_allocations ? status == CUONCE_NO_MEMORY
-                           : status == CUONCE_CUDA_ERROR || status == CUONCE_FILL_FAILED);
-    CUDA(cudaPeekAtLastError());
-    return false;
-}
-
-#define ONCE(call) (arm(), disarm(call))
-#define STEP(call) (ONCE(call) ? (void)0 : OK(call))
 
 static const unsigned changed[3] = {1, 2, 3};
 
@@ -184,7 +84,7 @@ static void contexts(void)
             create_green_context();
         else
             CUDA(cudaSetDevice(0)), CUDA(cudaDeviceReset()), CUDA(cudaSetDevice(0));
-        context = current_context();
+        story_context = current_context();
         STEP(cuonce_ensure(&plain));
         STEP(cuonce_instance(&singleton, NULL));
         STEP(cuonce_begin(&scope, &scoped, NULL));
@@ -203,23 +103,9 @@ static void plugin(void)
     CHECK(reads(&guest->weights, first_weights) && reads(&guest->extra, &(int){GUEST_EXTRA}));
 }
 
-/* A read that is checked at the story's end, so that later changes have to wait for it. */
-static struct {
-    const unsigned char *out;
-    struct params expected;
-    size_t size;
-    cudaStream_t stream;
-} long_reads[16];
-static size_t long_read_count;
-
 static void expect(const struct readable *what, const void *expected, cudaStream_t stream)
 {
-    const size_t i = long_read_count++;
-    CHECK(i < sizeof long_reads / sizeof *long_reads && what->size <= sizeof(struct params));
-    long_reads[i].out = start_read(what, stream, LONG_RUN);
-    long_reads[i].size = what->size;
-    long_reads[i].stream = stream;
-    memcpy(&long_reads[i].expected, expected, what->size);
+    expect_at_end(start_read(what, stream, LONG_RUN), expected, what->size, stream);
 }
 
 static const struct params first_params = {{1, 2, 3}};
@@ -413,50 +299,6 @@ static void abandoned_and_nested(void)
         ONCE(cuonce_end(&nested[i]));
 }
 
-static void tell_story(void)
-{
-    story();
-    for (size_t i = 0; i < long_read_count; i++)
-        CHECK(got(long_reads[i].out, &long_reads[i].expected, long_reads[i].size,
-                  long_reads[i].stream));
-    OK(cuonce_release(&workspace));
-    of_binary(&cuonce_this_binary)->path = "as if it were a plug-in";
-    cuonce_this_binary.own.unlink(&cuonce_this_binary);
-    for (size_t i = 0; i < sizeof allocations / sizeof *allocations; i++)
-        CHECK(!allocations[i]);
-    CHECK(homes_alive() == 0);
-    CHECK(outcome->objects < 0 || standin_live_objects() == outcome->objects);
-    outcome->objects = standin_live_objects();
-    outcome->fired = fired;
-}
-
-static void fail_each(void (*which)(void))
-{
-    outcome =
-        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(outcome != MAP_FAILED);
-    story = which;
-    outcome->objects = -1;
-    countdown = 1000000;
-    in_child(tell_story);
-    for (int kind = 0; kind < 2; kind++) {
-        fail_allocations = kind;
-        countdown = 0;
-        do {
-            countdown++;
-            /* This is printed if the child fails. */
-            cuonce_fail(CUONCE_OK, "%s %ld was failed", kind ? "allocation" : "call", countdown);
-            in_child(tell_story);
-        } while (outcome->fired);
-        CHECK(countdown > 3);
-    }
-}
-
-#define STORY(name)               \
-    static void fail_##name(void) \
-    {                             \
-        fail_each(name);          \
-    }
 STORY(hooks)
 STORY(sets)
 STORY(scopes)

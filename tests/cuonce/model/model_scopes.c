@@ -87,21 +87,44 @@ struct open_scope {
     bool is_own[sizeof(struct values)];
 };
 
+int begin_moment(struct episode *episode)
+{
+    episode->scopes[episode->scope_count].earliest = sets_done;
+    return episode->scope_count++;
+}
+
+void end_moment(struct episode *episode, int number)
+{
+    episode->scopes[number].latest = sets_begun;
+}
+
+void read_at_moment(struct read *read, int number, bool of_gain)
+{
+    read->scope = number;
+    read->offset = of_gain ? GAIN : PARAMS;
+}
+
 static void note_begun(struct open_scope *open)
 {
-    open->episode->scopes[open->number].latest = sets_begun;
+    end_moment(open->episode, open->number);
+}
+
+static struct read *read_covered(struct episode *episode, const struct unit *unit, bool of_gain,
+                                 cudaStream_t stream)
+{
+    struct kernels kernels = any_kernels(episode, unit);
+    while (!of_gain && !kernels.params)
+        kernels = any_kernels(episode, unit);
+    return start_reading(episode, kernels.name, of_gain ? kernels.gain : kernels.params, stream);
 }
 
 static void read_one(struct open_scope *open, const struct unit *unit, bool of_gain,
                      cudaStream_t stream)
 {
-    struct kernels kernels = any_kernels(open->episode, unit);
-    while (!of_gain && !kernels.params)
-        kernels = any_kernels(open->episode, unit);
-    struct read *const read =
-        start_reading(open->episode, kernels.name, of_gain ? kernels.gain : kernels.params, stream);
-    read->scope = open->number;
-    read->offset = of_gain ? GAIN : PARAMS;
+    struct read *const read = sometimes(open->episode, NO_HOOK, 2)
+                                  ? launch_moves->read_in_scope(open->episode, of_gain, stream)
+                                  : read_covered(open->episode, unit, of_gain, stream);
+    read_at_moment(read, open->number, of_gain);
     memcpy(read->own, open->own + read->offset, read->size);
     memcpy(read->is_own, open->is_own + read->offset, read->size);
 }
@@ -112,13 +135,10 @@ static void read_both(struct open_scope *open, const struct unit *unit, cudaStre
     read_one(open, unit, false, stream);
 }
 
-static void *work_and_exit(void *argument)
+static void work_and_exit(void *argument)
 {
     struct open_scope *const open = argument;
-    make_current(open->episode->context);
     open->body(open);
-    make_current(NULL);
-    return NULL;
 }
 
 static void *end_for_another(void *argument)
@@ -128,10 +148,10 @@ static void *end_for_another(void *argument)
     return NULL;
 }
 
-static void in_new_thread(void *(*work)(void *), struct open_scope *open)
+static void end_in_new_thread(struct open_scope *open)
 {
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, work, open) == 0);
+    CHECK(pthread_create(&thread, NULL, end_for_another, open) == 0);
     join(thread);
 }
 
@@ -139,18 +159,14 @@ static void run_scope(struct episode *episode, const struct unit *unit,
                       void (*body)(struct open_scope *))
 {
     struct open_scope open = {
-        .episode = episode, .unit = unit, .number = episode->scope_count++, .body = body};
-    episode->scopes[open.number].earliest = sets_done;
+        .episode = episode, .unit = unit, .number = begin_moment(episode), .body = body};
     if (sometimes(episode, ABANDONING, 24)) {
-        /* A green context may be current to one thread at a time. */
-        make_current(NULL);
-        in_new_thread(work_and_exit, &open);
-        make_current(episode->context);
+        in_short_thread(episode, work_and_exit, &open);
         return;
     }
     body(&open);
     if (sometimes(episode, ABANDONING, 24))
-        in_new_thread(end_for_another, &open);
+        end_in_new_thread(&open);
     OK(cuonce_end(&open.scope));
 }
 

@@ -87,6 +87,12 @@ cudaGraphExec_t capture_read(const struct readable *what, unsigned char *out, ui
     return graph;
 }
 
+void runtime_refused(const char *reason)
+{
+    CHECK(!*cuonce_error_message() && !(standin_calls && has_cuda(13000)));
+    scenario_skip(reason);
+}
+
 void begin_with_gain(cuonce_scope *scope, const struct launcher *in, int own, cudaStream_t stream)
 {
     const cuonce_put put = CUONCE_WITH(gain, &own, sizeof own);

@@ -40,6 +40,9 @@ struct readable code_kernel(const struct code *code, const char *name, size_t si
 /* A graph of one captured launch. */
 cudaGraphExec_t capture_read(const struct readable *what, unsigned char *out, uint64_t nanoseconds);
 
+/* For a launch that has failed: skips the scenario if the runtime itself may have refused it. */
+__attribute__((noreturn)) void runtime_refused(const char *reason);
+
 /* Each begins an exclusive scope with one put. */
 void begin_with_gain(cuonce_scope *scope, const struct launcher *in, int own, cudaStream_t stream);
 void begin_with_level(cuonce_scope *scope, int own, cudaStream_t stream);
