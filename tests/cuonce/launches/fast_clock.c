@@ -11,7 +11,7 @@ int __real_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mu
 int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                   const struct timespec *deadline);
 
-enum { SECOND = 1000000000 };
+#define SECOND INT64_C(1000000000)
 static int64_t speed = 1;
 static _Thread_local int sleep_count;
 
@@ -46,7 +46,7 @@ double seconds(void)
 {
     struct timespec now;
     __wrap_clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / SECOND;
+    return (double)now.tv_sec + (double)now.tv_nsec / (double)SECOND;
 }
 
 int sleeps(void)

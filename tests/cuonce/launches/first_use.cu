@@ -170,6 +170,21 @@ static void each_fill_launches()
     CHECK(reads(&file_a.roots, CUONCE_VALUE(roots)) && reads(&file_b.table, &CUONCE_VALUE(table)));
 }
 
+static void fill_throws()
+{
+    int caught = 0;
+    while_making = []() -> int { throw 42; };
+    try {
+        start_read_by(launch_by, CHEVRONS, &file_a.gain, nullptr, 0);
+    } catch (int thrown) {
+        caught = thrown;
+    }
+    CHECK(caught == 42);
+    while_making = nullptr;
+    join(spawn([] { CHECK(got_gain(read_with(9, nullptr, 0), 9, nullptr)); }));
+    CHECK(all_read_gain(FIRST_GAIN) && reads(&file_a.table, &CUONCE_VALUE(table)));
+}
+
 /* ---- Mirrors ---- */
 
 static void mirror(int value)
@@ -321,7 +336,13 @@ static void difference_in_own_scope()
 /* ---- Before main. The program's other files come later, and CUDA has not registered them. ---- */
 
 #define IN_STATIC_OBJECT "a static object's launch needs only its own module to be registered"
-static const bool has_launched = in_scenario(IN_STATIC_OBJECT) && (read_all(), true);
+static bool launch_early() noexcept
+{
+    if (in_scenario(IN_STATIC_OBJECT))
+        read_all();
+    return runs[CONTEXT_FILL] == 1;
+}
+static const bool has_launched = launch_early();
 
 static void after_static_object()
 {
@@ -352,6 +373,7 @@ static constexpr scenario scenarios[] = {
      [] { launch_from(EARLY_FILL, read_other_groups, false); }},
     {"the fills of two groups may each launch a kernel of a file that has both", BOTH,
      each_fill_launches},
+    {"a fill's exception passes through a launch, which then holds nothing", BOTH, fill_throws},
     {"after a warm-up launch, the first hook reads a mirrored variable for the last time", BOTH,
      warm_up_then_hook},
     {"after a warm-up launch, cuonce_prepare reads a mirrored variable for the last time", BOTH,
