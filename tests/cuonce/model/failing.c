@@ -2,7 +2,7 @@
 
 #include "model_units.h"
 
-#include "lib/cuonce/host/host.h"
+#include "lib/cuonce/host/launchers.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -120,6 +120,20 @@ void expect_at_end(const unsigned char *out, const void *expected, size_t size, 
     memcpy(&long_reads[i].expected, expected, size);
 }
 
+/* One that holds libcuonce, and so must leave nothing of that behind either. */
+static void unload_as_a_plugin(void)
+{
+    struct binary_state *const binary = of_binary(&cuonce_this_binary);
+    binary->path = "as if it were a plug-in";
+    binary->holds_library = true;
+    binary->sources = 1;
+    cuonce_unlink_binary(&cuonce_this_binary);
+    cuonce_lock();
+    if (cuonce_this_launcher)
+        cuonce_remove_launcher(cuonce_this_launcher);
+    cuonce_unlock();
+}
+
 static void tell_story(void)
 {
     story();
@@ -127,8 +141,7 @@ static void tell_story(void)
         CHECK(got(long_reads[i].out, &long_reads[i].expected, long_reads[i].size,
                   long_reads[i].stream));
     OK(cuonce_release(&workspace));
-    of_binary(&cuonce_this_binary)->path = "as if it were a plug-in";
-    cuonce_this_binary.own.unlink(&cuonce_this_binary);
+    unload_as_a_plugin();
     for (size_t i = 0; i < sizeof allocations / sizeof *allocations; i++)
         CHECK(!allocations[i]);
     CHECK(homes_alive() == 0);
