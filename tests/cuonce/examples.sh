@@ -67,10 +67,12 @@ check_on_gpu 'report and verify' inspect
 [ ! -x examples/large_table/main ] || check_on_gpu 'a large table' large_table
 
 if [ -n "$NVCC" ]; then
-    for example in before_main/declared_reader before_main/bind host_variable parameters/main array \
+    for example in before_main/declared_reader host_variable parameters/main array \
         several_files/main several_files/main_rdc scopes singleton inspect per_file/main partial put_at; do
         check "$example says when there is no GPU" \
             fails_with CUONCE_NO_DEVICE env CUDA_VISIBLE_DEVICES= "examples/$example"
     done
+    check 'before_main/bind, which has no hook, says that its launch was refused' \
+        fails_with 'cuonce: a launch was refused' env CUDA_VISIBLE_DEVICES= examples/before_main/bind
 fi
 finish
