@@ -24,15 +24,34 @@ LANES_INLINE struct lanes raw_sum(reals a, reals b, words power, words base)
 {
     power = smaller_word(power, each_word(LEVEL + 64));
     const reals scale = (reals)(larger_word(power, each_word(LEVEL - 1023)) << 52);
-    return (struct lanes){scale_add(a, scale, b), base - power - BELOW(ADD)};
+    return (struct lanes){scale_add(a, scale, b), base - power - (LANES == 8 ? 0 : BELOW(ADD))};
 }
+
+#if LANES == 8
+/* raw_result's sum with zeros, which masks make nearly free. A zero b leaves no gap, and a zero a
+   leaves the gap uncut. */
+LANES_INLINE struct lanes masked_sum(struct lanes a, struct lanes b, words *reach, words *ones)
+{
+    const __mmask8 has_a = _mm512_cmpneq_pd_mask(a.frac, (reals){0});
+    const __mmask8 has_b = _mm512_cmpneq_pd_mask(b.frac, (reals){0});
+    const words base = a.exp + LEVEL;
+    const __m512i level = (__m512i)each_word(LEVEL);
+    const __m512i power = _mm512_mask_sub_epi64(level, has_b, (__m512i)base, (__m512i)b.exp);
+    const __m512i cut = _mm512_mask_min_epi64(power, has_a, power, level + 64);
+    const __m512i scale = _mm512_maskz_slli_epi64(has_a, _mm512_max_epi64(cut, level - 1023), 52);
+    *reach |= base | (words)power;
+    *ones = (words)_mm512_mask_and_epi64((__m512i)*ones, has_a, (__m512i)*ones, (__m512i)a.frac);
+    *ones = (words)_mm512_mask_and_epi64((__m512i)*ones, has_b, (__m512i)*ones, (__m512i)b.frac);
+    return (struct lanes){scale_add(a.frac, (reals)scale, b.frac), base - (words)cut};
+}
+#endif
 
 /* One that is a normal double is right for any fractions. With `zeros`, one that is zero is right
    too, and fails here if it only underflowed. */
 LANES_INLINE struct lanes raw_product(enum operation operation, bool zeros, struct lanes a,
                                       struct lanes b, words *reach)
 {
-    a.exp += REACH(operation) - BELOW(operation);
+    a.exp += REACH(operation) - (zeros ? BELOW(operation) : 0);
     b.exp = operation == MUL ? REACH(operation) - b.exp : REACH(operation) + b.exp;
     KEEP(a.exp);
     KEEP(b.exp);
@@ -51,6 +70,11 @@ LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const
     const struct lanes a = load_lanes(x), b = load_lanes(y);
     if (operation > SUB)
         return raw_product(operation, zeros, a, b, reach);
+#if LANES == 8
+    if (zeros)
+        return masked_sum(a, (struct lanes){operation == SUB ? -b.frac : b.frac, b.exp}, reach,
+                          ones);
+#endif
     /* A zero takes the other term's exponent. */
     const words a_zero = zeros ? zeros_of(a.frac) : each_word(0);
     const words b_zero = zeros ? zeros_of(b.frac) : each_word(0);
@@ -62,8 +86,9 @@ LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const
     return raw_sum(a.frac, operation == SUB ? -b.frac : b.frac, power, base);
 }
 
-/* Computes a step's results. They are not normalised, and each exponent is too small by BELOW.
-   Returns a word for any_beyond, which fails operands that were not fit for this. */
+/* Computes a step's results. They are not normalised, and each exponent is too small by BELOW
+   where normalize adds that.   Returns a word for any_beyond, which fails operands that were not
+   fit for this. */
 LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes results[2],
                             const er_t *x, const er_t *y)
 {
@@ -78,6 +103,22 @@ LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes r
 LANES_INLINE words normalize(enum operation operation, bool zeros, struct lanes *x)
 {
     const words bits = (words)x->frac;
+#if LANES == 8
+    if (operation <= SUB || (operation == MUL && !zeros)) {
+        const words twos = exponents_of(x->frac);
+        *x = (struct lanes){fractions_of(x->frac), x->exp + twos};
+        return operation == MUL ? twos : twos + BELOW(operation);
+    }
+#endif
+    /* A product is expected from 1 up, and a quotient from 2 down. */
+    if (operation > SUB && !zeros) {
+        const words field = bits & ERI_EXPONENT_BITS;
+        words excess = operation == MUL ? field - eri_bits(1.0) : eri_bits(1.0) - field;
+        KEEP(excess);
+        x->frac = (reals)(operation == MUL ? bits - excess : bits + excess);
+        x->exp = operation == MUL ? x->exp + (excess >> 52) : x->exp - (excess >> 52);
+        return excess;
+    }
     const words zero = zeros && operation > SUB ? zeros_of(x->frac) : each_word(0);
     const words size = (bits & ~eri_bits(-0.0)) - ((1023 - BELOW(operation)) << 52);
     x->frac = (reals)((bits & ~ERI_EXPONENT_BITS) | (eri_bits(1.0) & ~zero));
@@ -211,33 +252,68 @@ LANES_INLINE bool scale_block(double *out, const er_t *x)
 }
 
 /* The scale saturates at 0 and infinity. That is wrong for a subnormal result, and may be for an
-   exponent too large for POWER, or for a special fraction whose exponent is not 0. */
-LANES_INLINE bool saturate_block(double *out, const er_t *x)
+   exponent too large for POWER, or for a special fraction whose exponent is not 0. Without `zeros`
+   any special fraction fails. */
+enum outcome { DONE, BAD_EXPONENT, BAD_FRACTION };
+
+LANES_INLINE enum outcome saturate(bool zeros, double *out, const er_t *x, size_t n)
 {
-    words signs = {0}, fields = {0};
+    /* In power - 1, the top bit marks a wild exponent, and the 53 greatest low halves a subnormal.
+     */
+    const words limit = each_word(LANES > 2 ? INT64_MAX - 53 : INT64_MAX);
+    words signs = limit, fields = {0};
     UNROLLED
-    for (size_t i = 0; i < BLOCK; i += LANES) {
+    for (size_t i = 0; i < n; i += LANES) {
         const struct lanes value = load_lanes(x + i);
         const words power = value.exp + POWER;
+#if LANES > 2
+        signs = larger_halves(signs, power - 1);
+#else
         signs |= (~(value.exp + 1075) & (value.exp + 1022)) | power;
-        fields |= ((words)value.frac ^ eri_bits(1.0)) & (words)((reals)power != eri_double(POWER));
+#endif
+        const words unscaled = zeros ? (words)((reals)power == eri_double(POWER)) : each_word(0);
+        fields |= ((words)value.frac ^ eri_bits(1.0)) & ~unscaled;
         const reals scale = power_of_two(smaller_word(power, each_word(POWER + 1024)));
         store_reals(out + i, to_memory_order(value.frac * scale));
         KEEP(signs);
         KEEP(fields);
     }
-    return !any_sign(signs) && !any_bits(fields, each_word(ERI_EXPONENT_BITS));
+    if (!ERI_RARE(any_bits((signs ^ limit) | (fields & ERI_EXPONENT_BITS), each_word(UINT64_MAX))))
+        return DONE;
+    return any_bits(fields, each_word(ERI_EXPONENT_BITS)) ? BAD_FRACTION : BAD_EXPONENT;
 }
 
+/* For what is left of an array, or for a block with an unusual element. */
+__attribute__((noinline)) static void saturate_vectors(double *out, const er_t *x, size_t n)
+{
+    for (size_t i = 0; i < n; i += LANES)
+        if (n - i < LANES || saturate(true, out + i, x + i, LANES) != DONE)
+            for (size_t j = i; j < n && j < i + LANES; j++)
+                out[j] = er_to_double(x[j]);
+}
+
+/* Does whole blocks from element i, and returns where it stopped. */
+LANES_INLINE size_t saturate_blocks(bool zeros, double *out, const er_t *x, size_t i, size_t n)
+{
+    for (; n - i >= BLOCK; i += BLOCK) {
+        const enum outcome outcome = saturate(zeros, out + i, x + i, BLOCK);
+        if (!zeros && outcome == BAD_FRACTION)
+            break;
+        if (outcome != DONE)
+            saturate_vectors(out + i, x + i, BLOCK);
+    }
+    return i;
+}
+
+/* Each loop takes more than the last, and costs more. */
 static void to_double(double *out, const er_t *x, size_t n)
 {
     size_t i = 0;
     while (n - i >= BLOCK && scale_block(out + i, x + i))
         i += BLOCK;
-    for (; i < n; i += BLOCK)
-        if (n - i < BLOCK || ERI_RARE(!saturate_block(out + i, x + i)))
-            for (size_t j = i; j < n && j < i + BLOCK; j++)
-                out[j] = er_to_double(x[j]);
+    i = saturate_blocks(false, out, x, i, n);
+    i = saturate_blocks(true, out, x, i, n);
+    saturate_vectors(out + i, x + i, n - i);
 }
 
 const struct eri_maps ERI_THIS_ISA(eri_maps) = {

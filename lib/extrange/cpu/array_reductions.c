@@ -50,19 +50,21 @@ LANES_INLINE struct lanes load_padded(enum eri_reduction kind, const er_t *from,
     return (struct lanes){(reals)each_word(eri_bits(eri_identity(kind).frac)), {0}};
 }
 
-/* A vector of terms, with keys in place of the exponents. *reach is for any_beyond. */
-LANES_INLINE struct lanes load_terms(enum eri_reduction kind, struct tile tile, size_t index,
-                                     words *reach)
+/* A vector of terms, with keys in place of the exponents. *reach is for any_beyond. Without `zeros`
+   a zero has its exponent's key. If that is far above the others, the sum is too small to hold. */
+LANES_INLINE struct lanes load_terms(enum eri_reduction kind, bool zeros, struct tile tile,
+                                     size_t index, words *reach)
 {
     const struct lanes a = load_padded(ERI_SUM, tile.x, tile.n, index);
     words key = a.exp + ERI_KEY_BIAS;
     *reach |= key;
     if (kind != ERI_DOT)
-        return (struct lanes){a.frac, key & ~zeros_of(a.frac)};
+        return (struct lanes){a.frac, zeros ? key & ~zeros_of(a.frac) : key};
     const struct lanes b = load_padded(ERI_PROD, tile.y, tile.n, index);
     key += b.exp;
     *reach |= key;
-    return (struct lanes){a.frac * b.frac, key & ~(zeros_of(a.frac) | zeros_of(b.frac))};
+    return (struct lanes){a.frac * b.frac,
+                          zeros ? key & ~(zeros_of(a.frac) | zeros_of(b.frac)) : key};
 }
 
 /* What a sum's first pass learns of a tile: each lane's top key, and a word for any_beyond. */
@@ -71,13 +73,13 @@ struct survey {
 };
 
 /* That pass: it copies a part's terms into `staged`. */
-LANES_INLINE void stage_part(enum eri_reduction kind, struct lanes *staged, struct survey *survey,
-                             struct tile tile, size_t part)
+LANES_INLINE void stage_part(enum eri_reduction kind, bool zeros, struct lanes *staged,
+                             struct survey *survey, struct tile tile, size_t part)
 {
     words tops = {0};
     UNROLLED
     for (size_t i = 0; i < FAN; i++) {
-        const struct lanes term = load_terms(kind, tile, part * FAN + i, &survey->reach);
+        const struct lanes term = load_terms(kind, zeros, tile, part * FAN + i, &survey->reach);
         staged[part * FAN + i] = term;
         tops = i == 0 ? term.exp : larger_word(tops, term.exp);
         KEEP(survey->reach);
@@ -104,14 +106,15 @@ LANES_INLINE struct tile next_tile(struct tile tile)
     return (struct tile){tile.x + tile.n, tile.y + tile.n, tile.n, tile.parts};
 }
 
-/* One tile is folded while the next is read, so that memory is never idle. */
-LANES_INLINE void push_sums(enum eri_reduction kind, struct eri_pairs *pairs, struct tile tile,
-                            size_t tiles)
+/* One tile is folded while the next is read, so that memory is never idle. Without `zeros` it
+   stops at a tile whose sum does not hold, and returns false. */
+LANES_INLINE bool push_sums(enum eri_reduction kind, bool zeros, struct eri_pairs *pairs,
+                            struct tile tile, size_t tiles)
 {
     struct lanes staged[2][PARTS * FAN];
     struct survey survey = {{0}, {0}};
     for (size_t i = 0; i < tile.parts; i++)
-        stage_part(kind, staged[tiles % 2], &survey, tile, i);
+        stage_part(kind, zeros, staged[tiles % 2], &survey, tile, i);
     for (; tiles > 0; tiles--, tile = next_tile(tile)) {
         const uint64_t top = largest_lane(survey.tops);
         const bool keyed = !any_beyond(survey.reach, ERI_KEY_BIAS);
@@ -120,15 +123,19 @@ LANES_INLINE void push_sums(enum eri_reduction kind, struct eri_pairs *pairs, st
         size_t i = 0;
         do {
             if (tiles > 1)
-                stage_part(kind, staged[~tiles % 2], &survey, next_tile(tile), i);
+                stage_part(kind, zeros, staged[~tiles % 2], &survey, next_tile(tile), i);
             partial[i] = fold_part(staged[tiles % 2] + i, tile.parts, top);
         } while (++i < tile.parts);
         const double sum = fold_lanes(kind, fold_vectors(kind, partial, tile.parts));
+        const bool holds = keyed && eri_scaled_sum_holds(sum, (int64_t)top);
+        if (!zeros && ERI_RARE(!holds))
+            return false;
         eri_pairs_push(kind, pairs,
-                       ERI_RARE(!keyed || !eri_scaled_sum_holds(sum, (int64_t)top))
+                       ERI_RARE(!holds)
                            ? fold_scalar(kind, tile.x, tile.y, tile.n)
                            : eri_normalize(sum, (int64_t)top - ERI_KEY_BIAS - ERI_LIFT));
     }
+    return true;
 }
 
 static bool has_zero(const er_t *x, size_t n)
@@ -140,13 +147,14 @@ static bool has_zero(const er_t *x, size_t n)
 }
 
 /* If each fraction is below 2 in size, their product is below 2^ERI_TILE, and is tiny if any step
-   underflowed. Only the others have the top bit of the exponent field. */
+   underflowed. Only the others have the top bit of the exponent field. Each exponent is within
+   ERI_FACTOR_REACH if their running totals are within half of it. */
 LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
 {
+    const uint64_t half_reach = ERI_FACTOR_REACH / 2;
     reals partial[PARTS];
-    words exponents = {0}, reach = {0}, fields = {0};
+    words exponents = each_word(half_reach), reach = {0}, fields = {0};
     partial[0] = (reals){0}; /* GCC cannot see that there is a part */
-#pragma GCC unroll 8
     for (size_t i = 0; i < tile.parts; i++) {
         if (tile.n == ERI_TILE)
             prefetch(ahead + i * PART, PART * sizeof *ahead);
@@ -156,7 +164,7 @@ LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
             const struct lanes factor = load_padded(ERI_PROD, tile.x, tile.n, i + j * tile.parts);
             v[j] = factor.frac;
             exponents += factor.exp;
-            reach |= factor.exp + ERI_FACTOR_REACH;
+            reach |= exponents;
             fields |= (words)factor.frac;
             KEEP(exponents);
             KEEP(reach);
@@ -165,10 +173,10 @@ LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
         partial[i] = fold_vectors(ERI_PROD, v, FAN);
     }
     const double frac = fold_lanes(ERI_PROD, fold_vectors(ERI_PROD, partial, tile.parts));
-    if (ERI_RARE(any_beyond(reach | (fields & eri_bits(2.0)), ERI_FACTOR_REACH) ||
+    if (ERI_RARE(any_beyond(reach | (fields & eri_bits(2.0)), half_reach) ||
                  (fabs(frac) < 0x1p-700 && !has_zero(tile.x, tile.n))))
         return fold_scalar(ERI_PROD, tile.x, tile.y, tile.n);
-    return eri_normalize(frac, (int64_t)lane_total(exponents));
+    return eri_normalize(frac, (int64_t)lane_total(exponents - half_reach));
 }
 
 /* Pushes the results of `tile` and of those like it that follow: at least one in all. */
@@ -176,15 +184,16 @@ LANES_INLINE void push_tiles(enum eri_reduction kind, struct eri_pairs *pairs, s
                              size_t tiles)
 {
     if (kind != ERI_PROD)
-        push_sums(kind, pairs, tile, tiles);
+        push_sums(kind, true, pairs, tile, tiles);
     else
         for (; tiles > 0; tiles--, tile = next_tile(tile))
             eri_pairs_push(kind, pairs, fold_product(tile, tiles > 1 ? next_tile(tile).x : tile.x));
 }
 
-/* Pushes the results of one or more of `tiles` whole tiles. */
-LANES_INLINE void push_some(enum eri_reduction kind, struct eri_pairs *pairs, const er_t *x,
-                            const er_t *y, size_t tiles)
+/* Pushes the results of one or more of `tiles` whole tiles, or none if it sets *zeros. Allowing
+   for zeros costs a little, so it starts with the first tile that fails without. */
+LANES_INLINE void push_some(enum eri_reduction kind, bool *zeros, struct eri_pairs *pairs,
+                            const er_t *x, const er_t *y, size_t tiles)
 {
     if (kind != ERI_PROD) {
         int levels = RUN_LEVELS;
@@ -193,6 +202,10 @@ LANES_INLINE void push_some(enum eri_reduction kind, struct eri_pairs *pairs, co
         if (push_run(kind, pairs, x, y, tiles, levels))
             return;
         tiles = tiles < RETRY ? tiles : RETRY;
+        if (!*zeros) {
+            *zeros = !push_sums(kind, false, pairs, (struct tile){x, y, ERI_TILE, PARTS}, tiles);
+            return;
+        }
     }
     push_tiles(kind, pairs, (struct tile){x, y, ERI_TILE, PARTS}, tiles);
 }
@@ -202,8 +215,9 @@ LANES_INLINE er_t reduce(enum eri_reduction kind, const er_t *x, const er_t *y, 
     struct eri_pairs pairs;
     pairs.count = 0;
     const size_t rest = n % ERI_TILE, whole = n - rest;
+    bool zeros = false;
     for (size_t i = 0; i < whole; i = pairs.count * ERI_TILE)
-        push_some(kind, &pairs, x + i, y + i, (whole - i) / ERI_TILE);
+        push_some(kind, &zeros, &pairs, x + i, y + i, (whole - i) / ERI_TILE);
     if (rest > FEW) {
         size_t parts = 1;
         while (parts * PART < rest)

@@ -16,6 +16,9 @@
 #include <immintrin.h>
 #define LANES 4
 #else
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 #define LANES 2
 #endif
 
@@ -33,6 +36,7 @@ struct lanes {
 
 /* evens, odds                     lanes 0, 2, ... or 1, 3, ... of a and b, alternately
    larger, smaller                 the maximum and minimum, where neither is NaN
+   larger_halves                   the unsigned maximum of each half of a word, if LANES > 2
    scale_add                       a * b + c, rounded as eri_mad rounds it
    any_sign                        whether the top bit of any lane is set
    any_bits                        whether any lane has a bit of the mask
@@ -43,11 +47,29 @@ struct lanes {
 #define odds _mm512_unpackhi_pd
 #define larger _mm512_max_pd
 #define smaller _mm512_min_pd
+#define larger_halves(a, b) ((words)_mm512_max_epu32((__m512i)(a), (__m512i)(b)))
 #define scale_add _mm512_fmadd_pd
 #define any_sign(x) (_mm512_movepi64_mask((__m512i)(x)) != 0)
 #define any_bits(x, mask) (_mm512_test_epi64_mask((__m512i)(x), (__m512i)(mask)) != 0)
 #define to_lane_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), x)
 #define to_memory_order(x) _mm512_permutexvar_pd(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), x)
+
+/* The exponent of each lane, or 2^63 for a special. At -O0, GCC's own macros draw a warning. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+LANES_INLINE words exponents_of(reals x)
+{
+    return (words)_mm512_cvtt_roundpd_epi64(_mm512_getexp_pd(x), _MM_FROUND_NO_EXC);
+}
+
+/* Each lane with the exponent of 1. GCC would take two instructions for (x & mask) | one. */
+LANES_INLINE reals fractions_of(reals x)
+{
+    return (reals)_mm512_ternarylogic_epi64((__m512i)x,
+                                            _mm512_set1_epi64(~(int64_t)ERI_EXPONENT_BITS),
+                                            (__m512i)_mm512_set1_pd(1), 0xea);
+}
+#pragma GCC diagnostic pop
 
 #elif LANES == 4
 
@@ -55,6 +77,7 @@ struct lanes {
 #define odds _mm256_unpackhi_pd
 #define larger _mm256_max_pd
 #define smaller _mm256_min_pd
+#define larger_halves(a, b) ((words)_mm256_max_epu32((__m256i)(a), (__m256i)(b)))
 #define scale_add _mm256_fmadd_pd
 #define any_sign(x) (_mm256_movemask_pd((reals)(x)) != 0)
 #define any_bits(x, mask) (!_mm256_testz_si256((__m256i)(x), (__m256i)(mask)))
@@ -83,6 +106,11 @@ LANES_INLINE reals smaller(reals a, reals b)
     return (reals){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
 }
 
+#ifdef __SSE2__
+#define any_sign(x) (_mm_movemask_pd((reals)(x)) != 0)
+#define any_bits(x, mask) \
+    (_mm_movemask_epi8(_mm_cmpeq_epi32((__m128i)((x) & (mask)), _mm_setzero_si128())) != 0xffff)
+#else
 LANES_INLINE bool any_sign(words x)
 {
     return (x[0] | x[1]) >> 63;
@@ -93,6 +121,7 @@ LANES_INLINE bool any_bits(words x, words mask)
     x &= mask;
     return (x[0] | x[1]) != 0;
 }
+#endif
 
 LANES_INLINE reals scale_add(reals a, reals b, reals c)
 {

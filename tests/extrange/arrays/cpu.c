@@ -132,6 +132,43 @@ static bool zeros_are_valid(enum operation operation)
     return ran && !fetestexcept(FE_INVALID);
 }
 
+/* So must those that trap overflow, on terms that are any distance apart. */
+static bool never_overflows(enum operation operation)
+{
+    enum { N = 2048 };
+    static er_t x[N], ones[N];
+    bool ran = true;
+    feclearexcept(FE_OVERFLOW);
+    for (int64_t gap = -1100; gap <= 1100; gap++) {
+        for (size_t i = 0; i < N; i++) {
+            x[i] = (er_t){1.75, i > 0 ? gap : 0};
+            ones[i] = (er_t){1.75, 0};
+        }
+        er_t sum;
+        ran &= call_host((struct call){operation, &sum, x, ones, N}) == CUONCE_OK;
+    }
+    return ran && !fetestexcept(FE_OVERFLOW);
+}
+
+/* One value of each exponent and form among others that need the scale to saturate. */
+static bool converts_a_stray(enum operation operation)
+{
+    enum { N = 64 };
+    static const double fracs[] = {1.75, -0.0, 0x1p-1074, 0x1p1000, HUGE_VAL};
+    er_t x[N];
+    double out[N];
+    bool same = true;
+    for (size_t form = 0; form < sizeof fracs / sizeof *fracs; form++)
+        for (int64_t exponent = -2100; same && exponent <= 2100; exponent++) {
+            const size_t place = random_below(&random_state, N);
+            for (size_t i = 0; i < N; i++)
+                x[i] = i == place ? (er_t){fracs[form], exponent} : (er_t){1.5, -5000};
+            same = call_host((struct call){operation, out, x, NULL, N}) == CUONCE_OK &&
+                   eri_bits(out[place]) == eri_bits(er_to_double(x[place]));
+        }
+    return same;
+}
+
 enum { THREADS = 8, SHARED_LENGTH = 5000 };
 
 struct job {
@@ -186,6 +223,8 @@ static const struct check {
     {"keeps a huge fraction at any exponent", keeps_huge_fractions, ONLY(SUM) | ONLY(DOT)},
     {"never wraps an exponent", never_wraps, ONLY(PROD) | ONLY(DOT)},
     {"of zeros is no invalid operation", zeros_are_valid, ONLY(ADD) | ONLY(SUM) | ONLY(DOT)},
+    {"raises no overflow", never_overflows, ONLY(SUM) | ONLY(DOT)},
+    {"is right for one stray among tiny values", converts_a_stray, ONLY(TO_DOUBLE)},
     {"may be first called by many threads", first_use_from_threads, ONLY(DOT)},
 };
 
