@@ -98,11 +98,29 @@ cuonce_status eri_end_visit(const struct eri_visit *visit)
     return visit->switched ? DRIVER(CtxSetCurrent, visit->home) : CUONCE_OK;
 }
 
-cuonce_status eri_is_allocation(CUgraphNode node, bool *is)
+static enum eri_node kind_of(CUgraphNodeType type)
+{
+    switch (type) {
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+        return ERI_ALLOCATION;
+    case CU_GRAPH_NODE_TYPE_MEM_FREE:
+    case CU_GRAPH_NODE_TYPE_HOST:
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
+    case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
+        return ERI_NOT_FOR_A_BODY;
+    default:
+        return ERI_FIT_FOR_A_BODY;
+    }
+}
+
+cuonce_status eri_node_kind(CUgraphNode node, enum eri_node *kind)
 {
     CUgraphNodeType type;
     ERI_PASS(open_driver());
     ERI_PASS(DRIVER(GraphNodeGetType, node, &type));
-    *is = type == CU_GRAPH_NODE_TYPE_MEM_ALLOC;
+    *kind = kind_of(type);
     return CUONCE_OK;
 }

@@ -18,7 +18,10 @@ struct eri_visit {
 CUONCE_MUST_CHECK cuonce_status eri_visit_stream(struct eri_visit *visit, cuonce_stream stream);
 CUONCE_MUST_CHECK cuonce_status eri_end_visit(const struct eri_visit *visit);
 
+/* What a graph's node is. A conditional node's body may hold only those of the last kind. */
+enum eri_node { ERI_ALLOCATION, ERI_NOT_FOR_A_BODY, ERI_FIT_FOR_A_BODY };
+
 /* The runtime fails for a node of a type that it has no name for, such as a memory operation. */
-CUONCE_MUST_CHECK cuonce_status eri_is_allocation(struct CUgraphNode_st *node, bool *is);
+CUONCE_MUST_CHECK cuonce_status eri_node_kind(struct CUgraphNode_st *node, enum eri_node *kind);
 
 #endif

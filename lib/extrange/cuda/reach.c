@@ -51,9 +51,10 @@ static bool holds(const struct cudaMemAllocNodeParams *allocation, const char *b
 
 /* Sets *found to the graph's allocation in which the span starts, if there is one. An address may
    be allocated again after a free, so one that holds the whole span ends the search. The newest
-   nodes are the likeliest, and come first. */
+   nodes are the likeliest, and come first. A node that no conditional node's body may hold clears
+   *may_be_body. */
 static cuonce_status find_allocation(cudaGraph_t graph, const struct span *span,
-                                     struct cudaMemAllocNodeParams *found)
+                                     struct cudaMemAllocNodeParams *found, bool *may_be_body)
 {
     size_t count = 0;
     cuonce_status status = ERI_CUDA(cudaGraphGetNodes, graph, NULL, &count);
@@ -64,10 +65,11 @@ static cuonce_status find_allocation(cudaGraph_t graph, const struct span *span,
         return cuonce_fail(CUONCE_NO_MEMORY, "no memory for a list of %zu graph nodes", count);
     status = ERI_CUDA(cudaGraphGetNodes, graph, nodes, &count);
     while (status == CUONCE_OK && count-- > 0) {
-        bool allocates = false;
+        enum eri_node kind = ERI_FIT_FOR_A_BODY;
         struct cudaMemAllocNodeParams allocation;
-        status = eri_is_allocation(nodes[count], &allocates);
-        if (!allocates)
+        status = eri_node_kind(nodes[count], &kind);
+        *may_be_body &= kind == ERI_FIT_FOR_A_BODY;
+        if (kind != ERI_ALLOCATION)
             continue;
         status = ERI_CUDA(cudaGraphMemAllocNodeGetParams, nodes[count], &allocation);
         if (status == CUONCE_OK && holds(&allocation, span->first)) {
@@ -139,14 +141,15 @@ static cuonce_status check_span(const struct span *span, cuonce_stream stream)
     struct cudaMemAllocNodeParams allocation = {0};
     ERI_PASS(ERI_CUDA(cudaGetDevice, &device));
     ERI_PASS(capture_graph(stream, &graph));
+    bool may_be_body = graph != NULL;
     if (graph)
-        ERI_PASS(find_allocation(graph, span, &allocation));
+        ERI_PASS(find_allocation(graph, span, &allocation, &may_be_body));
     if (allocation.dptr)
         return check_allocation(span, &allocation, device);
 
     /* A conditional node's body is a graph of its own, from which CUDA shows no way to the graph
        around it. So an address that nothing holds yet may be an allocation of that one. */
-    if (graph && first.type == cudaMemoryTypeUnregistered && !host_can_read(span->first))
+    if (may_be_body && first.type == cudaMemoryTypeUnregistered && !host_can_read(span->first))
         return CUONCE_OK;
     if (first.type == cudaMemoryTypeUnregistered)
         return check_pageable(span, device);

@@ -87,6 +87,27 @@ static void memory_of_another_graph(void)
     CUDA(cudaGraphDestroy(allocating));
 }
 
+/* Either node shows that the capture is no conditional node's body. */
+static void unheld_address_in_capture(void)
+{
+    void *const unheld = mmap(NULL, BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(unheld != MAP_FAILED);
+    void *flag;
+    CUDA(cudaMalloc(&flag, sizeof(uint32_t)));
+    for (int allocates = 0; allocates < 2; allocates++) {
+        cudaStream_t stream = begin_capture();
+        if (allocates)
+            allocate_in(stream);
+        else
+            DRIVER(cuStreamWriteValue32, 11070, stream, (CUdeviceptr)flag, 1, 0);
+        GIVES(CUONCE_MISUSE, er_cuda_add(unheld, unheld, unheld, N, stream));
+        SAYS("out is not allocated memory");
+        cudaGraph_t graph;
+        CUDA(cudaStreamEndCapture(stream, &graph));
+        CUDA(cudaGraphDestroy(graph));
+    }
+}
+
 static bool reaches_pageable(void)
 {
     int reaches = 0;
@@ -155,6 +176,8 @@ static const struct scenario scenarios[] = {
     {"such memory serves beside a stream memory operation", BOTH, beside_memory_operation},
     {"another graph's memory serves in a capture, and not outside one", BOTH,
      memory_of_another_graph},
+    {"a capture that is no body refuses an address that nothing holds", BOTH,
+     unheld_address_in_capture},
     {"a capture still refuses a short array and host memory, and survives", BOTH,
      refusals_in_capture},
     {"a short device, pinned or managed array is refused", BOTH, short_arrays},
