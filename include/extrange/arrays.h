@@ -1,10 +1,10 @@
 /* Arithmetic on arrays of er_t, in host memory (er_array_) and in device memory (er_cuda_).
 
-   Each input has n elements; n may be 0. Elements need not be normalised. Arrays need
-   8-byte alignment and no more. An output may
-   be one of the inputs of its own type, and otherwise must not overlap them; a reduction's single
-   result may lie anywhere. A null or misaligned pointer, or an overlap, gives CUONCE_MISUSE and a
-   message, and nothing is written. No call takes a workspace, and all are safe from any thread. */
+   Each input has n elements; n may be 0. Elements need not be normalised. Arrays need 8-byte
+   alignment and no more. An output may be one of the inputs of its own type, and otherwise must not
+   overlap them; a reduction's single result may lie anywhere. A null or misaligned pointer, or an
+   overlap, gives CUONCE_MISUSE and a message, and nothing is written. No call takes a workspace,
+   and all are safe from any thread. */
 #ifndef EXTRANGE_ARRAYS_H
 #define EXTRANGE_ARRAYS_H
 

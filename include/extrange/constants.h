@@ -1,5 +1,5 @@
 /* libextrange's constants, for kernels and, through CUONCE_VALUE and CUONCE_GET, for the host.
-   Each .cu file that includes this gets its copies filled by er_const_init. */
+   Each .cu file that includes this gets its copies filled at a launch, or by er_const_init. */
 #ifndef EXTRANGE_CONSTANTS_H
 #define EXTRANGE_CONSTANTS_H
 
@@ -11,8 +11,9 @@ CUONCE_DECLARE_GROUP_PUBLIC(er_constants);
 CUONCE_DECLARE_PUBLIC(er_t, ER_ONE_CONST);
 CUONCE_DECLARE_PUBLIC(er_t, ER_HALF_CONST);
 
-/* A scoped group. Where another thread may call er_set_series_prec, launch a kernel that reads the
-   tolerance, or sums a hypergeometric series, in a scope of it. */
+/* A scoped group. A launch that libcuonce's launch hook sees gets a scope of it. Where another
+   thread may call er_set_series_prec, open one yourself round any other launch of a kernel that
+   reads the tolerance, or sums a hypergeometric series. */
 CUONCE_DECLARE_GROUP_PUBLIC(er_tolerance);
 CUONCE_DECLARE_PUBLIC(er_t, ER_SERIES_PREC_CONST);
 

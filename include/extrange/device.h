@@ -1,5 +1,5 @@
 /* For a .cu file whose kernels call libextrange's functions or read its constants.
-   Call er_const_init(), in each context, before launching them. */
+   A launch that libcuonce's launch hook does not see needs er_const_init() first. */
 #ifndef EXTRANGE_DEVICE_H
 #define EXTRANGE_DEVICE_H
 

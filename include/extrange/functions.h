@@ -144,7 +144,7 @@ ER_API cuonce_status er_array_fisher_two_sided(er_t *out, const double *a, const
                                                const double *c, const double *d, size_t n);
 ER_API cuonce_status er_array_normal_tail_inverse(double *out, const er_t *p, size_t n);
 
-/* The same in memory that the current device can reach, queued on `stream`. The error bounds are
+/* The same in memory that the stream's device can reach, queued on `stream`. The error bounds are
    the host's; the last bits may differ. */
 ER_API CUONCE_MUST_CHECK cuonce_status er_cuda_exp(er_t *out, const double *x, size_t n,
                                                    cuonce_stream stream);

@@ -20,7 +20,8 @@ extern "C" {
 
 /* The function of degree n and order m whose square integrates to 1 over [-1, 1], with no factor
    (-1)^m. It takes n - m steps, and is zero for m > n. It is NaN unless n and m are integers from
-   0, n <= ER_LEGENDRE_MAX_DEGREE and -1 <= x <= 1. */
+   0, n <= ER_LEGENDRE_MAX_DEGREE and -1 <= x <= 1. An n or m within 1e-7 of an integer is that
+   integer. */
 ER_API er_t er_legendre(double n, double m, double x);
 
 /* out[i] = er_legendre(n[i], m[i], x[i]) for i < count, under the rules for the batches of

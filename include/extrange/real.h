@@ -1,8 +1,8 @@
 /* extrange::real: er_t as a C++ number, on host and device.
 
    It has the bytes of an er_t, so an array of either may be handed to the er_array_ and er_cuda_
-   functions. In a .cu file this header includes <extrange/device.h>: call er_const_init() before
-   launching a kernel that uses exp, expm1, log, log10, log1p or pow. The rest needs no hook.
+   functions. In a .cu file this header includes <extrange/device.h>. In a kernel, only exp, expm1,
+   log, log10, log1p and pow need the library's constants: see er_const_init.
 
    The operators, the streams and the functions of real_functions.h take an er_t too. */
 #ifndef EXTRANGE_REAL_H

@@ -9,8 +9,9 @@
 extern "C" {
 #endif
 
-/* Puts the library's constants in the current CUDA context. Optional before the library's own
-   calls; required, in each context, before a kernel of yours that includes <extrange/device.h>. */
+/* Puts the library's constants in the current CUDA context. The library's own calls do that by
+   themselves, and so does each launch that libcuonce's launch hook sees. Call this to get a status,
+   and in each context before any other launch of a kernel that includes <extrange/device.h>. */
 ER_API CUONCE_MUST_CHECK cuonce_status er_const_init(void);
 
 /* The macro adds the caller, so that it fails where the caller's own copies cannot be filled. */

@@ -1,5 +1,5 @@
-/* The coefficients as a constant of er_constants. It is public so that er_const_init fills the copy
-   in each of a user's .cu files. */
+/* The coefficients as a constant of er_constants. It is public so that the hook fills the copy in
+   each of a user's .cu files. */
 #ifndef EXTRANGE_INTERNAL_DEVICE_TABLES_H
 #define EXTRANGE_INTERNAL_DEVICE_TABLES_H
 

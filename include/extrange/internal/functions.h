@@ -16,7 +16,7 @@
 
 #ifdef __CUDA_ARCH__
 
-/* Before er_const_init the tables are zeros, which would give plausible wrong numbers. */
+/* Before the hook has run the tables are zeros, which would give plausible wrong numbers. */
 ER_INLINE double eri_if_loaded(double result)
 {
     return ERI_TABLE(exp)[0] != 0 ? result : (double)NAN;
