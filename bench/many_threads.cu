@@ -57,8 +57,8 @@ int main()
     if (!have_gpu())
         return 0;
     create_streams(1000);
-    for (const auto &[threads, seconds] : {std::pair{100, 1.0}, {1000, 3.0}})
-        compare("a put and a launch, by any thread", threads, seconds,
+    for (const int threads : {100, 1000})
+        compare("a put and a launch, by any thread", threads, threads == 100 ? 1 : 3,
                 sharing("under a std::mutex", threads, under_mutex),
                 sharing("cuonce_begin_with alone", threads, put_and_launch));
     return verdict(launch);
