@@ -65,7 +65,8 @@ static UNLOCKS cuonce_status load_driver(void)
 static UNLOCKS void finish_starting(bool succeeded)
 {
     cuonce_cuda_started(succeeded);
-    if (succeeded)
+    /* Once only, as threads that have seen it read it without the mutex. */
+    if (succeeded && !cuonce_gpu)
         STORE(cuonce_gpu, &cuonce_cuda, RELEASE);
 }
 
