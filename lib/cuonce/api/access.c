@@ -28,7 +28,8 @@ static inline NO_MUTEX bool is_just_up_the_stack(const void *pointer)
 static UNLOCKS cuonce_status check_memory(const cuonce_constant *constant, const char *use,
                                           const void *pointer, enum gpu_memory *memory)
 {
-    *memory = is_just_up_the_stack(pointer) ? GPU_PAGEABLE : cuonce_memory_of(pointer);
+    *memory =
+        is_just_up_the_stack(pointer) ? GPU_PAGEABLE : cuonce_memory_of(pointer, GPU_PAGEABLE);
     if (*memory != GPU_DEVICE)
         return CUONCE_OK;
     return cuonce_blame_constant(

@@ -100,8 +100,8 @@ INTERNAL UNLOCKS void cuonce_clear_map(struct cuonce_call *call, struct cuonce_c
 
 /* ---- user_memory.c: the memory that a caller points to ---- */
 
-/* It starts no CUDA. Where CUDA will not say, as in a host callback, the memory is pageable. */
-INTERNAL UNLOCKS enum gpu_memory cuonce_memory_of(const void *pointer);
+/* It starts no CUDA. Where CUDA will not say, as in a host callback, it gives `if_unknown`. */
+INTERNAL UNLOCKS enum gpu_memory cuonce_memory_of(const void *pointer, enum gpu_memory if_unknown);
 
 /* The same with no lock. It is false where that would be needed to tell. */
 INTERNAL NO_MUTEX bool cuonce_is_surely_pageable(const void *pointer);

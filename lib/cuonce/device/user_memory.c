@@ -3,23 +3,25 @@
    that too. */
 #include "context.h"
 
-static NO_MUTEX enum gpu_memory ask_about_memory(const void *pointer)
+static NO_MUTEX enum gpu_memory ask_about_memory(const void *pointer, enum gpu_memory if_unknown)
 {
-    enum gpu_memory memory = GPU_PAGEABLE;
+    enum gpu_memory memory = if_unknown;
     cuonce_mute(true);
     cuonce_gpu->memory_of(pointer, &memory);
     cuonce_mute(false);
     return memory;
 }
 
-enum gpu_memory cuonce_memory_of(const void *pointer)
+enum gpu_memory cuonce_memory_of(const void *pointer, enum gpu_memory if_unknown)
 {
-    return cuonce_gpu_has_started() ? UNLOCKED(ask_about_memory(pointer)) : GPU_PAGEABLE;
+    return cuonce_gpu_has_started() ? UNLOCKED(ask_about_memory(pointer, if_unknown))
+                                    : GPU_PAGEABLE;
 }
 
 bool cuonce_is_surely_pageable(const void *pointer)
 {
-    return LOAD(cuonce_gpu, ACQUIRE) && !cuonce_forked && ask_about_memory(pointer) == GPU_PAGEABLE;
+    return LOAD(cuonce_gpu, ACQUIRE) && !cuonce_forked &&
+           ask_about_memory(pointer, GPU_DEVICE) == GPU_PAGEABLE;
 }
 
 /* A blocking stream that is empty still follows the legacy stream's work. An event sees that. */

@@ -34,13 +34,20 @@ static int error_in(const struct cuonce_symbol_call *use, size_t size, enum gpu_
                : 0;
 }
 
-static int refuse_use(cuonce_status status, const struct cuonce_symbol_call *use,
-                      const cuonce_copy *copy, int answer)
+static UNLOCKS int refuse_use(cuonce_status status, const struct cuonce_symbol_call *use,
+                              const cuonce_copy *copy, int answer)
 {
     static const char *const names[] = {"a copy to a symbol", "a copy from a symbol",
                                         "the address of a symbol", "a graph's copy node"};
     cuonce_blame(status, "symbol '%s'", copy->constant->name);
     cuonce_say_refused(names[use->use]);
+    if (answer == MAKE_CUDA_FAIL && is_a_copy(use)) {
+        cuonce_mute(true);
+        cuonce_unlock();
+        cuonce_spoil_capture(use->stream);
+        cuonce_lock();
+        cuonce_mute(false);
+    }
     return answer;
 }
 
@@ -204,6 +211,8 @@ static UNLOCKS cuonce_status use_after_first_use(struct cuonce_call *call,
     const cuonce_group *const group = copy->constant->group;
     const bool per_thread = group->kind == CUONCE_GROUP_PER_THREAD;
     NEEDS(needs);
+    if (of_copy(copy)->misuse)
+        return cuonce_fail(CUONCE_MISUSE, "%s", of_copy(copy)->misuse);
     if (per_thread && !is_a_copy(use))
         return cuonce_fail(CUONCE_MISUSE, "it is per thread, and only cudaMemcpyToSymbol and "
                                           "cudaMemcpyFromSymbol can keep the threads' bytes apart");
@@ -225,7 +234,9 @@ static UNLOCKS int use_copy(struct cuonce_call *call, const struct cuonce_symbol
 {
     cuonce_constant *const constant = copy->constant;
     const bool registered = of_file(copy->file)->registered;
-    const enum gpu_memory memory = is_a_copy(use) ? cuonce_memory_of(memory_in(use)) : GPU_PAGEABLE;
+    /* What counts as managed is left to CUDA to copy, which is right for any memory. */
+    const enum gpu_memory memory =
+        is_a_copy(use) ? cuonce_memory_of(memory_in(use), GPU_MANAGED) : GPU_PAGEABLE;
     const int error = is_a_copy(use) ? error_in(use, copy->size, memory) : 0;
     if (is_a_copy(use) && use->bytes == 0)
         return registered ? CALL_CUDA : 0;

@@ -117,8 +117,7 @@ static UNLOCKS bool may_go_unserved(cuonce_stream stream, const struct cuonce_ne
     return needs->count > 0 && UNLOCKED(is_surely_running(stream));
 }
 
-/* A capture that went on would end well, with the kernel missing. An illegal wait spoils it. */
-static NO_MUTEX void spoil_capture(cuonce_stream stream)
+void cuonce_spoil_capture(cuonce_stream stream)
 {
     if (!is_surely_running(stream))
         cuonce_gpu->wait_for_stream(stream);
@@ -133,7 +132,7 @@ static UNLOCKS bool finish_serving(cuonce_status status, const struct cuonce_lau
     const bool goes = launch && may_go_unserved(launch->stream, needs);
     if (launch && !goes) {
         cuonce_unlock();
-        spoil_capture(launch->stream);
+        cuonce_spoil_capture(launch->stream);
         cuonce_lock();
     }
     cuonce_mute(false);

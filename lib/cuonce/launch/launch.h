@@ -82,6 +82,12 @@ INTERNAL UNLOCKS cuonce_status cuonce_find_graph_needs(struct cuonce_call *call,
                                                        struct cuonce_needs *needs);
 INTERNAL void cuonce_forget_graphs(const cuonce_binary *binary);
 
+/* ---- launch.c ---- */
+
+/* After a refusal: a capture that went on would end well, with the kernel or the copy missing. An
+   illegal wait spoils it. */
+INTERNAL NO_MUTEX void cuonce_spoil_capture(cuonce_stream stream);
+
 /* ---- launch.c and copies.c: the functions of struct cuonce_seam ---- */
 
 INTERNAL NO_MUTEX bool cuonce_begin_launch(struct cuonce_launch *launch,
