@@ -53,10 +53,9 @@ struct cuonce_slot {
     unsigned char *known;         /* which of the image's bytes are, until its own have been read */
 
     /* For scopes/. */
-    uint64_t put_at;                  /* the site's version after the last put */
-    struct cuonce_target *put_target; /* one that has that put, or null */
-    uint64_t viewer;                  /* per thread: a thread whose bytes the image is, or 0 */
-    bool counted;                     /* while a list of puts is checked */
+    uint64_t put_at; /* the site's version after the last put */
+    uint64_t viewer; /* per thread: a thread whose bytes the image is, or 0 */
+    bool counted;    /* while a list of puts is checked */
 };
 
 /* address   filled   The copy
@@ -89,7 +88,7 @@ struct cuonce_site {
     const cuonce_group *group;
     struct cuonce_slot *slots, *pending;
     struct cuonce_part *files, *attached;
-    uint64_t epoch; /* the group's, when every slot last had its value */
+    uint64_t epoch;    /* the group's, when every slot last had its value */
     uint64_t harmless; /* the context's `detached`, if all that code has this site's values */
     size_t refusals;
     uint64_t uploads;

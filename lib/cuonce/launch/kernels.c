@@ -95,8 +95,18 @@ void cuonce_note_module(cuonce_binary *caller, const void *key, const void *cons
     cuonce_unlock();
 }
 
+/* The binary that the stub is in, which is the first to have registered it; or null. */
+static const cuonce_binary *binary_with(const void *stub)
+{
+    const cuonce_binary *oldest = NULL;
+    for (const struct known_module *module = next_module_with(known_modules, stub); module;
+         module = next_module_with(module->next, stub))
+        oldest = module->file->binary;
+    return oldest;
+}
+
 /* A stub keeps its handle for good, so a failure here could not be made up for. */
-void cuonce_note_handle(const cuonce_binary *caller, const void *handle, const void *stub)
+void cuonce_note_handle(const void *handle, const void *stub)
 {
     const union {
         const void *stub;
@@ -107,8 +117,9 @@ void cuonce_note_handle(const cuonce_binary *caller, const void *handle, const v
         if (cuonce_find_entry(&cuonce_kernel_files, ANY_CONTEXT, handle))
             forget_answers();
         cuonce_remove_entry(&stubs_of_handles, 1, handle);
-        if (next_module_with(known_modules, stub) &&
-            cuonce_add_entry(&stubs_of_handles, 1, handle, known.value, caller) != CUONCE_OK)
+        const cuonce_binary *const owner = binary_with(stub);
+        if (owner &&
+            cuonce_add_entry(&stubs_of_handles, 1, handle, known.value, owner) != CUONCE_OK)
             cuonce_stop("the launch hook cannot list a kernel");
     }
     cuonce_unlock();

@@ -102,8 +102,11 @@ static NO_MUTEX bool is_surely_running(cuonce_stream stream)
 }
 
 /* After a failure, as at exit: whether the kernel would read right values all the same. */
-static UNLOCKS bool may_go_unserved(cuonce_stream stream, const struct cuonce_needs *needs)
+static UNLOCKS bool may_go_unserved(const struct cuonce_call *call,
+                                    const struct cuonce_launch *launch,
+                                    const struct cuonce_needs *needs)
 {
+    cuonce_stream stream = launch ? launch->stream : NULL;
     const uint64_t context = UNLOCKED(context_of(stream));
     for (size_t i = 0; i < needs->count; i++) {
         const struct cuonce_need *const need = &needs->at[i];
@@ -114,7 +117,8 @@ static UNLOCKS bool may_go_unserved(cuonce_stream stream, const struct cuonce_ne
             return false;
         order_of(site)->unfenced += need->group->kind != CUONCE_GROUP_PLAIN;
     }
-    return needs->count > 0 && UNLOCKED(is_surely_running(stream));
+    return needs->count > 0 && ((launch && UNLOCKED(is_surely_running(stream))) ||
+                                cuonce_note_in_graph(call->caller, needs) == CUONCE_OK);
 }
 
 void cuonce_spoil_capture(cuonce_stream stream)
@@ -123,14 +127,17 @@ void cuonce_spoil_capture(cuonce_stream stream)
         cuonce_gpu->wait_for_stream(stream);
 }
 
-static UNLOCKS bool finish_serving(cuonce_status status, const struct cuonce_launch *launch,
+static UNLOCKS bool finish_serving(const struct cuonce_call *call, cuonce_status status,
+                                   const struct cuonce_launch *launch,
                                    const struct cuonce_needs *needs)
 {
     if (status == CUONCE_OK)
         return true;
     cuonce_mute(true);
-    const bool goes = launch && may_go_unserved(launch->stream, needs);
+    const bool goes = may_go_unserved(call, launch, needs);
     if (launch && !goes) {
+        if (cuonce_may_call_cuda() == CUONCE_OK)
+            cuonce_open_gpu(); /* which may be what has just failed */
         cuonce_unlock();
         cuonce_spoil_capture(launch->stream);
         cuonce_lock();
@@ -175,7 +182,7 @@ static SLOW_PATH NO_MUTEX bool serve_slowly(struct cuonce_launch *launch,
     cuonce_waiting.patience = YIELDS;
     const cuonce_file *const file = cuonce_file_of_kernel(kernel);
     return file == &cuonce_no_copies ||
-           finish_serving(serve_kernel(&call, launch, kernel, file, &needs), launch, &needs);
+           finish_serving(&call, serve_kernel(&call, launch, kernel, file, &needs), launch, &needs);
 }
 
 bool cuonce_add_to_graph(const cuonce_binary *caller, const void *kernel)
@@ -199,26 +206,30 @@ bool cuonce_begin_replay(struct cuonce_launch *launch, const cuonce_binary *call
     NEEDS(needs);
     call.by_launch = true;
     cuonce_waiting.patience = YIELDS;
-    return finish_serving(serve_replay(&call, launch, &needs), launch, &needs);
+    return finish_serving(&call, serve_replay(&call, launch, &needs), launch, &needs);
 }
 
 /* ---- The fast path ---- */
 
-/* Whether a scope of this thread has given the cover its values on this very stream. */
+/* Whether a scope of this thread has given the cover its values on this very stream. A green
+   context shares the site, but has default streams of its own. */
 static inline NO_MUTEX bool is_in_scope(const struct cuonce_open_scope *open,
-                                        const struct cuonce_cover *cover, cuonce_stream stream)
+                                        const struct cuonce_cover *cover, cuonce_stream stream,
+                                        uint64_t context)
 {
     for (; open; open = open->outer) {
         const uint64_t filled_at = LOAD(cover->part->filled_at, RELAXED);
         if (open->site == cover->site && (open->whole || open->cover == cover) &&
-            cuonce_same_stream(open->stream, stream) && filled_at != 0 &&
+            cuonce_same_stream(open->stream, stream) &&
+            (open->context == context || !cuonce_is_default_stream(stream)) && filled_at != 0 &&
             filled_at <= open->version)
             return true;
     }
     return false;
 }
 
-static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct route *route)
+static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct route *route,
+                                      uint64_t context)
 {
     bool capturing = true;
     if (cuonce_gpu->is_capturing(launch->stream, &capturing) != CUONCE_OK || capturing)
@@ -237,7 +248,7 @@ static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct
     const struct cuonce_open_scope *const open = cuonce_open_scopes();
     uint64_t stream_id = 0;
     for (size_t i = route->plain; i < route->count; i++) {
-        if (is_in_scope(open, route->covers[i], launch->stream))
+        if (is_in_scope(open, route->covers[i], launch->stream, context))
             continue;
         if (stream_id == 0 && cuonce_gpu->stream_id(launch->stream, &stream_id) != CUONCE_OK)
             return false;
@@ -277,7 +288,7 @@ bool cuonce_begin_launch(struct cuonce_launch *launch, const cuonce_binary *call
     const struct route *const route =
         file ? (const struct route *)cuonce_look_up(&of_file(file)->routes.table, context, NULL)
              : NULL;
-    if (route && try_route(launch, route))
+    if (route && try_route(launch, route, context))
         return true;
     back_out(launch);
     return serve_slowly(launch, caller, kernel);

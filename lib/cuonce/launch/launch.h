@@ -67,8 +67,7 @@ INTERNAL UNLOCKS cuonce_status cuonce_find_needs(struct cuonce_call *call, const
 
 INTERNAL NO_MUTEX void cuonce_note_module(cuonce_binary *caller, const void *key,
                                           const void *const *stubs, size_t count);
-INTERNAL NO_MUTEX void cuonce_note_handle(const cuonce_binary *caller, const void *handle,
-                                          const void *stub);
+INTERNAL NO_MUTEX void cuonce_note_handle(const void *handle, const void *stub);
 
 /* Code has been attached or detached; or the binary is going. */
 INTERNAL void cuonce_note_attached_code(void);

@@ -12,8 +12,10 @@ cuonce_status cuonce_add_need(struct cuonce_call *call, struct cuonce_needs *nee
         needs->room = sizeof needs->few / sizeof need;
     } else if (needs->count == needs->room) {
         void *const more = cuonce_scratch(call, 2 * needs->room * sizeof need);
-        if (!more)
+        if (!more) {
+            needs->count = 0; /* or a part of the list would pass for all of it */
             return CUONCE_NO_MEMORY;
+        }
         needs->at = (struct cuonce_need *)memcpy(more, needs->at, needs->count * sizeof need);
         needs->room *= 2;
     }
@@ -56,7 +58,8 @@ bool cuonce_is_up_to_date(const struct cuonce_need *need, uint64_t context)
     FOR_EACH_COPY_IN(copy, need->file, need->group)
     {
         const struct cuonce_target *const target = cuonce_target_in(cover->part, copy->constant);
-        if (target->stale.count > 0 || target->slot->pending.count > 0)
+        if (target->stale.count > 0 || target->slot->pending.count > 0 ||
+            (order_of(cover->site)->exclusive && cuonce_lacks_a_put(target)))
             return false;
     }
     return need->group->kind != CUONCE_GROUP_PER_THREAD || !cuonce_view_differs(cover->site);

@@ -278,7 +278,13 @@ cuonce_status cuonce_put_in_scope(const struct cuonce_open_scope *open,
     struct cuonce_order *const order = open->lane->order;
     HOLD_SENDING(&order->site);
     retire_lanes(order, false); /* those of the launches that have joined this scope */
-    return write_outbox(open->lane, open->stream, cuonce_plan_put(open->cover, put));
+    const uint64_t last_put_at = put->slot->put_at;
+    const cuonce_status status =
+        write_outbox(open->lane, open->stream, cuonce_plan_put(open->cover, put));
+    /* Or every target would seem to lack a put, and get no further one. */
+    if (status != CUONCE_OK)
+        put->slot->put_at = last_put_at;
+    return status;
 }
 
 void cuonce_leave(struct cuonce_lane *lane, bool fenced)

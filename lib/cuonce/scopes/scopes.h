@@ -135,6 +135,9 @@ INTERNAL struct cuonce_lane *cuonce_next_open_lane(struct cuonce_lane *lane);
 INTERNAL cuonce_status cuonce_plan_put(const struct cuonce_cover *cover,
                                        const struct cuonce_put_job *put);
 
+/* Whether the exclusive scope has put bytes in the slot that the target has not been sent. */
+INTERNAL bool cuonce_lacks_a_put(const struct cuonce_target *target);
+
 /* Lists what gives the cover the values of the open exclusive scope. */
 INTERNAL cuonce_status cuonce_plan_join(const struct cuonce_cover *cover);
 

@@ -57,8 +57,6 @@ static void condemn_target(struct cuonce_target *target)
     if (!part->file)
         cuonce_remove_entry(&part->index, target->address, NULL);
     part->unfilled -= !target->filled;
-    if (target->slot->put_target == target)
-        target->slot->put_target = NULL;
     target->slot = NULL;
 }
 
