@@ -52,21 +52,22 @@ static void load_use_unload(const char *name)
     CHECK(!plugin_is_loaded(name));
 }
 
-/* There are more rounds than a process has keys for threads' data. */
+/* There are more rounds than a process has keys for threads' data. The first half fills malloc's
+   caches. In the second, the smallest leak would take 32 bytes a round. */
 static void again_and_again(const char *name)
 {
+    enum { HALF = 550 };
     start();
-    for (int round = 0; round < 4; round++)
+    for (int round = 0; round < (standin_calls ? HALF : 4); round++)
         load_use_unload(name);
     if (!standin_calls)
         return;
     const size_t bytes = mallinfo2().uordblks;
     const long objects = standin_live_objects();
-    enum { ROUNDS = 1100 };
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < HALF; round++)
         load_use_unload(name);
     CHECK(standin_live_objects() == objects);
-    CHECK(mallinfo2().uordblks < bytes + (size_t)8 * ROUNDS);
+    CHECK(mallinfo2().uordblks < bytes + (size_t)24 * HALF);
 }
 
 static void reloaded(void)
@@ -146,6 +147,20 @@ static void host_launches(void)
     }
 }
 
+static void handle_outlives_asker(void)
+{
+    cudaFunction_t function;
+    start();
+    void *const handle = load_plugin("hookless");
+    plugin = plugin_exports(handle);
+    CUDA(plugin->find_function(&function, file_a.gain.kernel));
+    unload_plugin(handle);
+    const struct probe task = {out, file_a.gain.symbol, sizeof(int), 0};
+    if (whole_group.launch(LAUNCH_KERNEL, function, task, stream) != cudaSuccess)
+        runtime_refused("this runtime launches no such handle");
+    CHECK(got_gain(out, FIRST_GAIN, stream));
+}
+
 static void guest_in_open_scope(void)
 {
     cuonce_scope scope;
@@ -189,6 +204,8 @@ static const struct scenario scenarios[] = {
     {"two plug-ins with a libcuonce each serve their own launches", BOTH, two_libcuonces},
     {"a program and a plug-in launch and replay each other's kernels, across reloads", BOTH,
      host_launches},
+    {"a kernel's handle is served after the plug-in that asked for it has unloaded", BOTH,
+     handle_outlives_asker},
     {"a plug-in that is loaded in an open scope has its launches covered by it", BOTH,
      guest_in_open_scope},
     {"a plug-in without the launch hook shares its groups with a program that has it", BOTH,

@@ -107,6 +107,24 @@ static void other_context(void)
     OK(cuonce_end(&scope));
 }
 
+static void green_default_stream(void)
+{
+    start();
+    warm_up();
+    CUcontext primary = current_context();
+    create_green_context();
+    CUcontext green = current_context();
+    load_kernels();
+    CHECK(reads_int(&file_a.gain, FIRST_GAIN, NULL));
+    make_current(primary);
+    keep_busy(NULL);
+    begin_with_gain(&scope, &whole_group, 9, NULL);
+    make_current(green);
+    CHECK(reads_int(&file_a.gain, 9, NULL));
+    make_current(primary);
+    OK(cuonce_end(&scope));
+}
+
 /* ---- Another file ---- */
 
 static void other_file_gets_puts(void)
@@ -137,6 +155,19 @@ static void source_is_gone(void)
     OK(CUONCE_PUT(&scope, gain, source, sizeof(int)));
     CUDA(cudaMemsetAsync(source, 2, sizeof(int), stream));
     CHECK(reads_int(&file_a.gain, 0x01010101, other));
+    OK(cuonce_end(&scope));
+}
+
+static void code_is_gone(void)
+{
+    start();
+    const struct code code = load_code(LIBRARY, "gain:4");
+    CHECK(reads_int(&file_a.gain, FIRST_GAIN, stream));
+    OK(attach(&scoped, &code));
+    begin_with_gain(&scope, &per_file, 9, stream);
+    OK(detach(&scoped, &code));
+    unload_code(&code);
+    CHECK(reads_int(&file_a.gain, 9, other));
     OK(cuonce_end(&scope));
 }
 
@@ -261,6 +292,10 @@ static const struct scenario scenarios[] = {
      shared_scope_covers},
     {"a launch on a third stream is covered by the scopes of two groups", BOTH, two_groups},
     {"a scope does not cover its thread's launch in another context", BOTH, other_context},
+    {"a scope on the default stream covers a launch on a green context's default stream", BOTH,
+     green_default_stream},
+    {"another file gets a scope's put after attached code that had it has gone", BOTH,
+     code_is_gone},
     {"a per-file scope's puts reach another file's kernel, and are undone there", BOTH,
      other_file_gets_puts},
     {"another file gets a put from the scope's own copy, not from its source", BOTH,

@@ -261,6 +261,7 @@ static void attaching(void)
         for (int device = kind == LIBRARY; device >= 0; device--) {
             cuonce_scope scope;
             CUDA(cudaSetDevice(device));
+            story_context = current_context();
             cudaStream_t stream = new_stream();
             STEP(unit_a.ensure(&plain));
             CHECK(code_reads(&code, "weights", first_weights, stream));

@@ -64,6 +64,8 @@ static cudaGraphExec_t capture(const struct readable *what, struct probe task, c
         CUDA(cudaGraphDestroy(graph));
     }
     cudaGetLastError();
+    /* An upload that failed may yet land, and no capture can wait for that. */
+    launch_read(what, task.out + what->size, stream, 0);
     return capture(what, task, stream);
 }
 
@@ -165,20 +167,24 @@ static void other_contexts_stream(void)
 static const struct readable *const mine = &thread_symbols[0];
 static unsigned char first_threads[THREAD_BYTES], second_threads[THREAD_BYTES];
 
-/* A copy that fails changes nothing for its thread. */
+/* A copy that fails is kept whole or not at all, as a write is. */
 static void copy_part(unsigned char *model, int byte, size_t offset, const void *source,
                       cudaStream_t stream)
 {
     enum { PART = 8 };
-    unsigned char seen[THREAD_BYTES];
+    unsigned char before[THREAD_BYTES], seen[THREAD_BYTES];
+    unsigned char *const out = new_buffer(THREAD_BYTES);
+    memcpy(before, model, sizeof before);
+    memset(model + offset, byte, PART);
     while (!TRY(
         stream
             ? cudaMemcpyToSymbolAsync(mine->symbol, source, PART, offset, cudaMemcpyDefault, stream)
             : cudaMemcpyToSymbol(mine->symbol, source, PART, offset, cudaMemcpyDefault))) {
         CUDA(cudaMemcpyFromSymbol(seen, mine->symbol, sizeof seen, 0, cudaMemcpyDefault));
-        CHECK(memcmp(seen, model, sizeof seen) == 0);
+        CHECK(memcmp(seen, before, sizeof seen) == 0 || memcmp(seen, model, sizeof seen) == 0);
+        launch_read(mine, out, NULL, 0);
+        CHECK(got(out, seen, sizeof seen, NULL));
     }
-    memset(model + offset, byte, PART);
 }
 
 static void do_nothing(void) {}

@@ -41,5 +41,6 @@ static cudaError_t copy_mine(int value)
 PROBE(serial)
 PROBE(gain)
 PROBE(mine)
-extern "C" EXPORTED const hookless exports = {
-    READABLE(serial), READABLE(gain), READABLE(mine), launch_by, set_gain, with_gain, copy_mine};
+extern "C" EXPORTED const hookless exports = {READABLE(serial), READABLE(gain),     READABLE(mine),
+                                              launch_by,        set_gain,           with_gain,
+                                              copy_mine,        cudaGetFuncBySymbol};

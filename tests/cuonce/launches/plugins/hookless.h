@@ -14,6 +14,7 @@ struct hookless {
     /* Runs `work` in an exclusive scope with this gain. */
     cuonce_status (*with_gain)(int own, cudaStream_t stream, void (*work)(void));
     cudaError_t (*copy_mine)(int value);
+    cudaError_t (*find_function)(cudaFunction_t *function, const void *kernel);
 };
 
 #endif
