@@ -211,8 +211,8 @@ bool cuonce_await(struct cuonce_claim *claim, const char *what, const char *name
            wait_for_claim(claim, false, cuonce_waiting.patience, what, name);
 }
 
-static UNLOCKS bool take_claim(struct cuonce_claim *claim, enum cuonce_patience patience,
-                               const char *what, const char *name)
+static UNLOCKS bool claim_with_patience(struct cuonce_claim *claim, enum cuonce_patience patience,
+                                        const char *what, const char *name)
 {
     ASSERT_LOCKED();
     if (cuonce_owner(claim) != 0 && !wait_for_claim(claim, true, patience, what, name))
@@ -221,14 +221,14 @@ static UNLOCKS bool take_claim(struct cuonce_claim *claim, enum cuonce_patience 
     return true;
 }
 
-bool cuonce_claim(struct cuonce_claim *claim, const char *what, const char *name)
+bool cuonce_take_claim(struct cuonce_claim *claim, const char *what, const char *name)
 {
-    return take_claim(claim, cuonce_waiting.patience, what, name);
+    return claim_with_patience(claim, cuonce_waiting.patience, what, name);
 }
 
 struct cuonce_claim *cuonce_hold(struct cuonce_claim *claim, const char *what, const char *name)
 {
-    take_claim(claim, WAITS, what, name);
+    claim_with_patience(claim, WAITS, what, name);
     return claim;
 }
 

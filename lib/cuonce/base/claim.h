@@ -35,8 +35,8 @@ INTERNAL extern __thread struct cuonce_waiting cuonce_waiting;
 /* These two wait until the claim is free, and the first also takes it. They return false where that
    would deadlock, or the thread has given up. For messages, `what` says what the claim guards, and
    `name` is that of its group, constant or function. Cancellation must be disabled. */
-INTERNAL UNLOCKS CUONCE_MUST_CHECK bool cuonce_claim(struct cuonce_claim *claim, const char *what,
-                                                     const char *name);
+INTERNAL UNLOCKS CUONCE_MUST_CHECK bool cuonce_take_claim(struct cuonce_claim *claim,
+                                                          const char *what, const char *name);
 INTERNAL UNLOCKS CUONCE_MUST_CHECK bool cuonce_await(struct cuonce_claim *claim, const char *what,
                                                      const char *name);
 INTERNAL void cuonce_unclaim(struct cuonce_claim *claim);

@@ -7,7 +7,7 @@
 
 static UNLOCKS cuonce_status become_runner(struct cuonce_once *once, const char *name)
 {
-    if (cuonce_claim(&once->runner, "an init, fill or create function", name))
+    if (cuonce_take_claim(&once->runner, "an init, fill or create function", name))
         return CUONCE_OK;
     return cuonce_fail(CUONCE_RECURSIVE, "it is needed by the function that makes it, or by one "
                                          "that this waits for; break the cycle");

@@ -110,7 +110,7 @@ static cuonce_status explain_deadlock(void)
 static UNLOCKS cuonce_status claim_turn(struct cuonce_order *order, bool will_put, bool *drained)
 {
     struct cuonce_site *const site = &order->site;
-    if (!cuonce_claim(&order->turn, "an exclusive scope or a change", site->group->name))
+    if (!cuonce_take_claim(&order->turn, "an exclusive scope or a change", site->group->name))
         return explain_deadlock();
     *drained = will_put || site->pending || order->must_drain ||
                (site->group->kind == CUONCE_GROUP_PER_THREAD && cuonce_view_differs(site));

@@ -27,7 +27,7 @@ cuonce_status cuonce_update_plain(struct cuonce_cover *cover)
 {
     struct cuonce_site *const site = cover->site;
     if (site->pending || !cuonce_plain_is_settled(cover)) {
-        if (!cuonce_claim(&order_of(site)->turn, "a set", site->group->name))
+        if (!cuonce_take_claim(&order_of(site)->turn, "a set", site->group->name))
             return cuonce_fail(CUONCE_MISUSE, "another thread's set has not ended");
         CLEANUP(cuonce_unclaim_at) struct cuonce_claim *const turn = &order_of(site)->turn;
         TRY(commit_plain(site));
