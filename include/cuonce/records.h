@@ -28,7 +28,7 @@ typedef void cuonce_release_fn(void *value, int context_alive, void *arg);
 struct cuonce_binary {
     uint32_t unreached; /* .cu files whose static objects have not begun; atomic */
     uint32_t watching;  /* the process has copies, so launches must be looked at; atomic */
-    uint64_t own[11];
+    uint64_t own[12];
 };
 
 enum { CUONCE_GROUP_PLAIN, CUONCE_GROUP_SCOPED, CUONCE_GROUP_PER_THREAD };
@@ -166,8 +166,9 @@ CUONCE_API const void *cuonce_value(cuonce_constant *constant, const void *zeros
 
 /* For the launch hook's wrappers, in libcuonce-launch.a. */
 struct cuonce_seam;
-CUONCE_API const struct cuonce_seam *
-cuonce_link_seam(cuonce_binary *binary, int (*find_function)(const void *stub, void **function));
+CUONCE_API const struct cuonce_seam *cuonce_link_seam(cuonce_binary *binary, const void *loader,
+                                                      int (*find_function)(const void *stub,
+                                                                           void **function));
 
 #ifdef __cplusplus
 }

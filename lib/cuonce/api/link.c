@@ -82,11 +82,11 @@ static NO_MUTEX void note_writable(const void *symbol)
 static NO_MUTEX void note_constructed(cuonce_binary *binary)
 {
     cuonce_lock();
-    STORE(of_binary(binary)->constructing, false, RELAXED);
+    of_binary(binary)->seam_constructed = true;
     cuonce_unlock();
 }
 
-const struct cuonce_seam *cuonce_link_seam(cuonce_binary *binary,
+const struct cuonce_seam *cuonce_link_seam(cuonce_binary *binary, const void *loader,
                                            int (*find_function)(const void *stub, void **function))
 {
     static const struct cuonce_seam functions = {
@@ -96,6 +96,7 @@ const struct cuonce_seam *cuonce_link_seam(cuonce_binary *binary,
     cuonce_lock_for_linking(binary);
     struct binary_state *const state = of_binary(binary);
     state->has_seam = state->constructing = true;
+    state->loader = loader;
     state->find_function = find_function;
     state->next_with_seam = binaries_with_seam;
     binaries_with_seam = binary;

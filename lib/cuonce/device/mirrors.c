@@ -20,13 +20,14 @@ cuonce_status cuonce_compare_mirror(struct cuonce_call *call, cuonce_constant *m
     bool in_use = false;
     if (!state->provisional)
         return CUONCE_OK;
+    const bool settles = !cuonce_reads_provisionally(call, mirror);
     CLEANUP(cuonce_free_at) void *const now = cuonce_allocate(mirror->size, mirror->align);
     TRY(now ? cuonce_run_fill(call, mirror, now, NULL) : CUONCE_NO_MEMORY);
     if (!state->provisional)
         return CUONCE_OK;
     if (differs_from(mirror, (const unsigned char *)now))
         TRY(cuonce_change_value(mirror, NULL, now, whole, BY_FILL, &in_use));
-    if (state->value.least > BY_FILL || !cuonce_reads_provisionally(call, mirror)) {
+    if (state->value.least > BY_FILL || settles) {
         STORE(state->provisional, false, RELEASE);
         of_group(mirror->group)->provisional--;
     }

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <unwind.h>
 
 /* The path is copied, as the binary may unload before the pin is in place. Then its records are
    gone too, and nothing asks for its serial number. */
@@ -87,6 +88,29 @@ cuonce_status cuonce_check_loaded(const cuonce_binary *binary)
                        "CUDA has not registered all the files of %s yet, and would say \"invalid "
                        "device symbol\"; call from main or later, not from a constructor",
                        of_binary(binary)->path ? of_binary(binary)->path : "the program");
+}
+
+static NO_MUTEX _Unwind_Reason_Code match_frame(struct _Unwind_Context *frame, void *arg)
+{
+    uintptr_t *const wanted = (uintptr_t *)arg;
+    if (_Unwind_GetIP(frame) != *wanted)
+        return _URC_NO_REASON;
+    *wanted = 0;
+    return _URC_END_OF_STACK;
+}
+
+/* The link's order may put constructors after the wrappers' own, and nothing says when the last has
+   run. But the loader calls them all from one place, which is then on this thread's stack. */
+bool cuonce_is_constructing(const cuonce_binary *binary)
+{
+    struct binary_state *const state = of_binary(binary);
+    uintptr_t loader = (uintptr_t)state->loader;
+    if (!state->constructing || !state->seam_constructed || state->unregistered > 0)
+        return state->constructing;
+    UNLOCKED(_Unwind_Backtrace(match_frame, &loader));
+    if (loader != 0)
+        STORE(state->constructing, false, RELAXED);
+    return loader == 0;
 }
 
 bool cuonce_stays_loaded(const struct cuonce_call *call, const cuonce_group *group,

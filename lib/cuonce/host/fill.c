@@ -144,7 +144,7 @@ cuonce_status cuonce_run_fill(const struct cuonce_call *call, const cuonce_const
 
 bool cuonce_reads_provisionally(const struct cuonce_call *call, const cuonce_constant *mirror)
 {
-    return call->by_launch || of_binary(mirror->binary)->constructing;
+    return call->by_launch || cuonce_is_constructing(mirror->binary);
 }
 
 struct fill_job {
@@ -158,11 +158,13 @@ static UNLOCKS cuonce_status give_value(void *arg)
     const struct fill_job *const job = (const struct fill_job *)arg;
     cuonce_constant *const constant = job->constant;
     struct constant_state *const state = of_constant(constant);
+    const bool provisional =
+        constant->kind == CUONCE_KIND_MIRROR && cuonce_reads_provisionally(job->call, constant);
     CLEANUP(cuonce_free_at)
     void *const filled = constant->fill ? cuonce_allocate(constant->size, constant->align) : NULL;
     if (constant->fill)
         TRY(filled ? cuonce_run_fill(job->call, constant, filled, NULL) : CUONCE_NO_MEMORY);
-    if (constant->kind == CUONCE_KIND_MIRROR && cuonce_reads_provisionally(job->call, constant)) {
+    if (provisional) {
         STORE(state->provisional, true, RELAXED);
         of_group(constant->group)->provisional++;
     }

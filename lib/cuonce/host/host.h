@@ -169,6 +169,9 @@ INTERNAL bool cuonce_has_loaded(const cuonce_binary *binary);
 INTERNAL cuonce_status cuonce_check_linked(const cuonce_binary *binary);
 INTERNAL cuonce_status cuonce_check_loaded(const cuonce_binary *binary);
 
+/* Whether a binary with the launch hook is still running its constructors and static objects. */
+INTERNAL UNLOCKS bool cuonce_is_constructing(const cuonce_binary *binary);
+
 /* The group may be null. */
 INTERNAL bool cuonce_stays_loaded(const struct cuonce_call *call, const cuonce_group *group,
                                   const cuonce_binary *binary);
@@ -225,7 +228,7 @@ INTERNAL UNLOCKS cuonce_status cuonce_run_fill(const struct cuonce_call *call,
                                                const char *device);
 
 /* Whether a mirror that this call reads may be read too soon, and must be compared again. */
-INTERNAL bool cuonce_reads_provisionally(const struct cuonce_call *call,
-                                         const cuonce_constant *mirror);
+INTERNAL UNLOCKS bool cuonce_reads_provisionally(const struct cuonce_call *call,
+                                                 const cuonce_constant *mirror);
 
 #endif

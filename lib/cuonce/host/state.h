@@ -45,7 +45,8 @@ struct OVERLAY binary_state {
     bool leaving;          /* its destructors have begun */
     bool holds_library;    /* this libcuonce is linked into it */
     bool has_seam;         /* it has the launch hook, which sees CUDA register its files */
-    bool constructing;     /* with the launch hook: its constructors have not all run; atomic */
+    bool constructing;     /* with the launch hook: its constructors may not all have run; atomic */
+    bool seam_constructed; /* those of the objects that were linked before the wrappers have */
     uint32_t unregistered; /* with the launch hook: its files that CUDA does not know yet */
     uint32_t sources;      /* source files whose destructor has yet to run */
     uint32_t refusals;     /* its copies that some context has refused; atomic */
@@ -53,6 +54,7 @@ struct OVERLAY binary_state {
     uint64_t serial;       /* never reused, unlike the address; 0 until its first record */
     cuonce_file *files, *last_file;
     cuonce_file *registers_next; /* a guess */
+    const void *loader;          /* where its constructors return to */
     cuonce_binary *next_with_seam;
     int (*find_function)(const void *stub, void **function); /* its runtime's cudaGetFuncBySymbol */
 };

@@ -53,18 +53,14 @@ static UNLOCKS int refuse_use(cuonce_status status, const struct cuonce_symbol_c
 
 /* ---- While a binary loads ---- */
 
-static NO_MUTEX bool is_constructing(const cuonce_binary *binary)
-{
-    return LOAD(of_binary(binary)->constructing, RELAXED) ||
-           LOAD(of_binary(binary)->unregistered, RELAXED) > 0;
-}
-
 /* The runtime's own call would start it, and CUDA 12's would then miss the files still to come. */
 int cuonce_synchronize(const cuonce_binary *caller)
 {
-    if (!is_constructing(caller))
+    if (!LOAD(of_binary(caller)->constructing, RELAXED))
         return CALL_CUDA;
     LOCKED_CALL(call, caller);
+    if (!cuonce_is_constructing(caller))
+        return CALL_CUDA;
     if (!cuonce_gpu_has_started())
         return cuonce_has_cuda() ? 0 : CALL_CUDA;
     return cuonce_has_loaded(caller) ? CALL_CUDA : UNLOCKED(cuonce_gpu->synchronize());
@@ -245,8 +241,8 @@ static UNLOCKS int use_copy(struct cuonce_call *call, const struct cuonce_symbol
 
     const bool fits = copy->size == constant->size && !of_copy(copy)->misuse;
     cuonce_status status;
-    if ((!registered || is_constructing(copy->file->binary)) && fits &&
-        can_be_kept(use, constant, memory) && is_for_every_gpu(call, copy)) {
+    if (cuonce_is_constructing(copy->file->binary) && fits && can_be_kept(use, constant, memory) &&
+        is_for_every_gpu(call, copy)) {
         status = keep_copy(call, use, constant);
         return status == CUONCE_OK ? 0 : refuse_use(status, use, copy, INVALID_SYMBOL);
     }

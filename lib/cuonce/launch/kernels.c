@@ -72,7 +72,7 @@ void cuonce_note_module(cuonce_binary *caller, const void *key, const void *cons
     const cuonce_file *const file = file_with_key(binary, key);
     if (file && !of_file(file)->registered) {
         of_file(file)->registered = true;
-        STORE(binary->unregistered, binary->unregistered - 1, RELAXED);
+        binary->unregistered--;
     }
     if (file && of_file(file)->hooked && count > 0) {
         struct known_module *const module = (struct known_module *)cuonce_allocate(

@@ -323,7 +323,7 @@ static int find_kernel_function(const void *stub, void **function)
 
 __attribute__((constructor(101))) static void seam_loads(void)
 {
-    seam = cuonce_link_seam(&cuonce_this_binary, find_kernel_function);
+    seam = cuonce_link_seam(&cuonce_this_binary, __builtin_return_address(0), find_kernel_function);
 }
 
 /* An archive's members follow the objects that need them, so this runs after their constructors. */
