@@ -79,6 +79,15 @@ cuonce_status cuonce_change_value(cuonce_constant *constant, struct cuonce_slot 
 
 /* ---- Commits ---- */
 
+void cuonce_mark_fresh(struct cuonce_target *target)
+{
+    if (target->listed_fresh)
+        return;
+    target->listed_fresh = true;
+    target->next_fresh = target->slot->fresh;
+    target->slot->fresh = target;
+}
+
 void cuonce_mark_stale(struct cuonce_target *target, struct cuonce_range range)
 {
     if (!target->listed_stale) {
@@ -99,10 +108,13 @@ static void commit_slot(struct cuonce_slot *slot)
             memcpy(slot->image + at, cuonce_bytes_of(slot) + at, count);
         if (slot->known)
             memset(slot->known + at, 1, count);
-        for (struct cuonce_target *target = slot->targets; target; target = target->next_in_slot)
-            if (target->filled)
-                cuonce_mark_stale(target, ranges[i]);
+        for (struct cuonce_target *target = slot->fresh; target; target = target->next_fresh)
+            cuonce_mark_stale(target, ranges[i]);
     }
+    /* So that the files that are not in use cost the next commit nothing. */
+    if (ranges->end - ranges->begin == slot->constant->size)
+        for (; slot->fresh; slot->fresh = slot->fresh->next_fresh)
+            slot->fresh->listed_fresh = false;
     slot->pending.count = 0;
 }
 
@@ -110,7 +122,7 @@ cuonce_status cuonce_commit(struct cuonce_site *site)
 {
     KEEP_LOCKED();
     for (struct cuonce_slot *slot = site->pending; slot; slot = slot->next_pending)
-        for (struct cuonce_target *target = slot->targets; target; target = target->next_in_slot)
+        for (struct cuonce_target *target = slot->fresh; target; target = target->next_fresh)
             TRY(cuonce_reserve_ranges(&target->stale, slot->pending.count));
     for (; site->pending; site->pending = site->pending->next_pending)
         commit_slot(site->pending);
@@ -162,6 +174,7 @@ cuonce_status cuonce_finish_changes(struct cuonce_site *site, cuonce_status stat
     FOR_EACH_PIECE (piece, &site->outbox) {
         if (piece->source == FROM_VALUE && status == CUONCE_OK)
             piece->target->stale.count = 0;
+        cuonce_mark_fresh(piece->target);
     }
     FOR_EACH_PIECE (piece, &site->outbox) {
         if (piece->source != FROM_VALUE)

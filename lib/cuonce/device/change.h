@@ -30,6 +30,9 @@ INTERNAL UNLOCKS cuonce_status cuonce_compare_mirror(struct cuonce_call *call,
 /* In a scoped group, no scope may be open. On failure nothing has changed. */
 INTERNAL cuonce_status cuonce_commit(struct cuonce_site *site);
 
+/* Says that the target is filled, and that not all its bytes may be stale. */
+INTERNAL void cuonce_mark_fresh(struct cuonce_target *target);
+
 /* There must be room for the range. */
 INTERNAL void cuonce_mark_stale(struct cuonce_target *target, struct cuonce_range range);
 

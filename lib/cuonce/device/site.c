@@ -4,16 +4,22 @@
 uint64_t cuonce_close_fast_paths(struct cuonce_site *site)
 {
     ASSERT_LOCKED();
-    STORE(site->version, site->version + 1, SEQ_CST);
+    /* Only the store that closes them races with a fast path, and needs the costly order. */
+    if (site->open)
+        STORE(site->version, site->version + 1, SEQ_CST);
+    else
+        STORE(site->version, site->version + 1, RELEASE);
+    site->open = false;
     return site->version;
 }
 
 void cuonce_open_fast_paths(struct cuonce_cover *cover)
 {
-    const struct cuonce_site *const site = cover->site;
+    struct cuonce_site *const site = cover->site;
     const struct group_state *const group = of_group(site->group);
     if (cover->epoch != group->epoch || site->pending || group->provisional > 0)
         return;
+    site->open = true;
     STORE(cover->picky, !cover->part && site->refusals > 0, RELAXED);
     STORE(cover->version, site->version, RELEASE);
 }

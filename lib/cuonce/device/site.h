@@ -49,6 +49,7 @@ struct cuonce_slot {
     /* For change.h. */
     bool in_use;                  /* first use has seen its value, so a set is now a change */
     struct cuonce_ranges pending; /* if there are any, the slot is on the site's list */
+    struct cuonce_target *fresh;  /* the filled targets that a commit could make more stale */
     unsigned char *image;         /* the committed value, where scopes may read an older one */
     unsigned char *known;         /* which of the image's bytes are, until its own have been read */
 
@@ -65,11 +66,11 @@ struct cuonce_slot {
 
    `filled` and `stale` change only while the site's `sending` is held. */
 struct cuonce_target {
-    struct cuonce_target *next_in_slot, *next_in_part, *next_stale;
+    struct cuonce_target *next_in_slot, *next_in_part, *next_stale, *next_fresh;
     struct cuonce_slot *slot;
     struct cuonce_part *part;
     gpu_address address;
-    bool filled, in_first_upload, listed_stale;
+    bool filled, in_first_upload, listed_stale, listed_fresh;
     bool refused; /* its binary's hooks fail until it is filled after all */
     struct cuonce_ranges stale;
     uint64_t sent_at; /* the site's version after the last change that was left in a stream */
@@ -93,6 +94,7 @@ struct cuonce_site {
     size_t refusals;
     uint64_t uploads;
     bool stale; /* a target may have stale bytes */
+    bool open;  /* a cover has the present version */
 
     /* Held while copies are planned and issued, and by whoever commits, or removes a slot, part or
        target. So its holder may walk them across UNLOCKS. It waits for no claim, runs no user code,

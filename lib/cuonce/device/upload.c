@@ -76,6 +76,7 @@ static void note_first_copies(struct cuonce_part *part, struct cuonce_site *site
         if (target->in_first_upload && sent) {
             target->filled = true;
             part->unfilled--;
+            cuonce_mark_fresh(target);
             cuonce_set_refused(target, false);
         }
         target->in_first_upload = false;

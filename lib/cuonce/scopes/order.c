@@ -363,6 +363,8 @@ cuonce_status cuonce_make_way(struct cuonce_target *target, struct cuonce_range 
     if (writes && !(order->exclusive && slot->put_at > order->exclusive_since)) {
         TRY(cuonce_reserve_ranges(&target->stale, 1));
         cuonce_remove_range(&target->stale, range);
+        if (target->filled)
+            cuonce_mark_fresh(target);
     }
     return follow_writes(&order->site, NULL, stream);
 }

@@ -85,6 +85,7 @@ static void free_parts(struct cuonce_site *site, struct cuonce_part *parts)
     }
     FOR_EACH_SLOT (slot, site) {
         REMOVE_IF(slot->targets, item->next_in_slot, !item->slot)
+        REMOVE_IF(slot->fresh, item->next_fresh, !item->slot)
     }
     for (struct cuonce_part *part = parts, *next; part; part = next) {
         next = part->next;
