@@ -123,13 +123,14 @@ INTERNAL void cuonce_free_ranges(struct cuonce_ranges *ranges);
 
 INTERNAL NO_MUTEX void cuonce_lock(void);
 INTERNAL void cuonce_unlock(void);
+INTERNAL NO_MUTEX void cuonce_lock_again(void); /* for a thread that has had it before */
 
 /* Evaluates a call that cannot unwind with the mutex let go. */
 #define UNLOCKED(call)                           \
     __extension__({                              \
         cuonce_unlock();                         \
         const __typeof__(call) result_ = (call); \
-        cuonce_lock();                           \
+        cuonce_lock_again();                     \
         result_;                                 \
     })
 

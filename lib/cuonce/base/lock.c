@@ -49,6 +49,11 @@ static void note_holding(bool held)
 void cuonce_lock(void)
 {
     cuonce_thread();
+    cuonce_lock_again();
+}
+
+void cuonce_lock_again(void)
+{
     note_holding(true);
     pthread_mutex_lock(&mutex);
 }

@@ -176,7 +176,9 @@ void cuonce_run_release(struct cuonce_call *call, struct cuonce_context *context
 
 cuonce_status cuonce_blame_device(cuonce_status status, const struct cuonce_call *call)
 {
-    return call->context ? cuonce_blame(status, "%s", call->context->description.device) : status;
+    return status != CUONCE_OK && call->context
+               ? cuonce_blame(status, "%s", call->context->description.device)
+               : status;
 }
 
 cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,

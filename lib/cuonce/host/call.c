@@ -9,7 +9,8 @@ struct cuonce_call cuonce_begin_call(const cuonce_binary *caller)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &call.cancel_state);
     cuonce_lock();
     /* The call may come from a fill that a launch is running. */
-    call.by_launch = cuonce_running() && cuonce_running()->by_launch;
+    const struct cuonce_callback *const running = cuonce_running();
+    call.by_launch = running && running->by_launch;
     call.patience = cuonce_waiting.patience;
     cuonce_waiting.patience = WAITS;
     return call;
