@@ -97,6 +97,15 @@ static void replay_is_refused(void)
     CHECK(got_gain(task.out, 8, stream));
 }
 
+static void replays_fill_fails(void)
+{
+    cudaGraphExec_t graph = capture_read(&file_a.gain, untouched_task().out, 0);
+    create_context();
+    while_making = lack_a_file;
+    check_refusal(cudaGraphLaunch(graph, new_stream()), "missing");
+    said_only("refused");
+}
+
 static void change_everything(void)
 {
     cuonce_scope scope;
@@ -319,6 +328,7 @@ static const struct scenario scenarios[] = {
     {"refused launches are told on stderr once for each cause", BOTH, each_cause_once},
     {"a refused launch invalidates its capture", BOTH, capture_is_invalidated},
     {"a replay whose upload fails does not run, and the next one does", STANDIN, replay_is_refused},
+    {"a replay whose per-context fill fails reports an error", BOTH, replays_fill_fails},
     {"a refused launch keeps no other thread waiting", BOTH, refused_holds_nothing},
     {"a launch that succeeds leaves a pending error as it was", BOTH, pending_error_stays},
     {"a launch that CUDA refuses gives CUDA's error, and keeps no other thread waiting", BOTH,
