@@ -20,7 +20,8 @@ if [ -n "$NVCC" ]; then
     nvcc="$NVCC $CUDA_GENCODE $NVCCFLAGS"
     "$NVCC" --dryrun -x cu /dev/null >"$scratch/settings" 2>&1
     cuda_libs=$(sed -n 's/^#\$ LIBRARIES=//p' "$scratch/settings" | xargs)
-    shared_runtime="-cudart shared -Xlinker -rpath=${cuda_libs##*-L}"
+    cuda_libdir=${cuda_libs##*-L}
+    shared_runtime="-cudart shared -Xlinker -rpath=$cuda_libdir"
 fi
 
 # expect PROGRAM: sets what it prints. Its name starts with that of its source.
@@ -68,7 +69,7 @@ configures() {
     shift
     cmake -S "$scratch/${project-}" -B "$folder" ${libdir:+-Dcuonce_DIR="$libdir/cmake/cuonce"} \
         ${NVCC:+-DCMAKE_CUDA_COMPILER="$NVCC" -DCMAKE_CUDA_FLAGS="$NVCCFLAGS" -DCMAKE_CUDA_ARCHITECTURES="${CUDA_GENCODE##*_}"} \
-        "$@" >"$scratch/cmake.log" 2>&1 || { tr -s ' \n' ' ' <"$scratch/cmake.log" && echo && false; }
+        -DCMAKE_BUILD_RPATH="${cuda_libdir-}" "$@" >"$scratch/cmake.log" 2>&1 || { tr -s ' \n' ' ' <"$scratch/cmake.log" && echo && false; }
 }
 
 # with_cmake FOLDER CMAKE-OPTION...

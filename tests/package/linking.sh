@@ -5,7 +5,7 @@
 
 export PKG_CONFIG_PATH="${libdir:?}/pkgconfig"
 cflags=$(pkg-config --cflags cuonce)
-libs="$(flags cuonce) $cuda_libs -Xlinker -rpath=${cuda_libs##*-L} -lcudart"
+libs="$(flags cuonce) $cuda_libs -Xlinker -rpath=$cuda_libdir -lcudart"
 libtool="$PWD/libtool --silent --tag=CC"
 
 # works NAME COMMAND...: it links a program whose launch runs the hook.
@@ -82,7 +82,7 @@ if has clang++-22 'under clang'; then
 fi
 
 check 'libtool compiles' builds filter.lo $libtool --mode=compile $nvcc -prefer-non-pic -Wc,--compiler-options=-fPIC -c filter.cu $cflags
-libs="$(pkg-config --libs cuonce) $cuda_libs -R${cuda_libs##*-L} -lcudart -lstdc++"
+libs="$(pkg-config --libs cuonce) $cuda_libs -R$cuda_libdir -lcudart -lstdc++"
 works libtool $libtool --mode=link $CC filter.lo $libs
 check 'libtool links a library, with no warning' \
     is_silent builds libfilter.la $libtool --mode=link $CC -rpath "$scratch/.libs" filter.lo $libs

@@ -26,7 +26,7 @@ c_target_ignores_their_toolkit() {
 
 # All 12.x runtimes have one soname, so a libcuonce.so may meet an older one than it was built with.
 imports_nothing_newer() {
-    nm -D --defined-only "${cuda_libs##*-L}/libcudart.so" | awk '{ sub(/@.*/, "", $3); print $3 }' | sort >"$scratch/offered"
+    nm -D --defined-only "$cuda_libdir/libcudart.so" | awk '{ sub(/@.*/, "", $3); print $3 }' | sort >"$scratch/offered"
     { nm -D -u "$libdir/libcuonce.so" && nm -u "$libdir/libcuonce.a" "$libdir/libcuonce-launch.a"; } |
         sed -En 's/^ *U (__real_)?((__)?cuda[^@]*).*/\2/p' | sort -u >"$scratch/imported"
     [ -s "$scratch/imported" ] && ! comm -23 "$scratch/imported" "$scratch/offered" | grep .

@@ -23,7 +23,7 @@ has_the_flags() {
 installs() {
     cmake --install "$scratch/$1" --prefix "$scratch/staged" >/dev/null && rm -rf "${scratch:?}/$1" &&
         mv "$scratch/staged" "$scratch/$1-prefix" &&
-        ! grep -r -F -e "$scratch" -e "$srcdir" -e "${cuda_libs##*-L}" -e /libcudart.so "$scratch/$1-prefix/lib/cmake"
+        ! grep -r -F -e "$scratch" -e "$srcdir" -e "$cuda_libdir" -e /libcudart.so "$scratch/$1-prefix/lib/cmake"
 }
 
 # user_builds FOLDER CMAKE-OPTION...
@@ -56,7 +56,7 @@ runs_anywhere "the static library's user" fetched-user/filter
 # shellcheck disable=SC2016 # the loader expands it
 check 'FetchContent builds shared libraries' with_cmake shared -DFETCH="$source" -DEXPORT=ON \
     -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared \
-    -DCMAKE_INSTALL_RPATH='$ORIGIN;'"${cuda_libs##*-L}"
+    -DCMAKE_INSTALL_RPATH='$ORIGIN;'"$cuda_libdir"
 check "the shared library installs, and names none of its builder's folders" installs shared
 check "the shared library's user builds" user_builds shared
 runs_anywhere "the shared library's user" shared-user/filter
