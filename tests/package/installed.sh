@@ -88,8 +88,8 @@ if [ -f "$libdir/libcuonce.a" ]; then
 fi
 
 if [ -f "$libdir/libcuonce.so" ] && [ -n "$NVCC" ]; then
-    check 'pkg_check_modules builds with cuonce' \
-        in_project modules with_cmake module -DMODULE=cuonce -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
+    check "pkg_check_modules builds with $package" \
+        in_project modules with_cmake module -DMODULE=$package -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
     runs_anywhere 'CUDA by pkg_check_modules, shared,' module/filter
 fi
 

@@ -6,9 +6,6 @@ pkg_check_modules(package REQUIRED IMPORTED_TARGET ${MODULE})
 link_libraries(PkgConfig::package)
 
 add_executable(host ../host.c)
-if(MODULE MATCHES extrange)
-  target_compile_definitions(host PRIVATE WITH_EXTRANGE)
-endif()
 
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
