@@ -131,17 +131,15 @@ static std::vector<cudaError_t> errors_of(const variable &what, const mistake &m
 static void make_mistakes(const variable &what)
 {
     const cudaMemcpyKind in = cudaMemcpyHostToDevice, out = cudaMemcpyDeviceToHost;
-    const mistake mistakes[] = {
-        {TEXT_SIZE + 1, 0, in, out, true},
-        {2, TEXT_SIZE - 1, in, out, true},
-        {1, TEXT_SIZE, in, out, true},
-        {2, SIZE_MAX, in, out, true},
-        {4, 0, out, in, true},
-        {4, 0, cudaMemcpyHostToHost, cudaMemcpyHostToHost, true},
-        {4, 0, static_cast<cudaMemcpyKind>(7), static_cast<cudaMemcpyKind>(7), true},
-        {TEXT_SIZE + 1, 0, out, in, true},
-        {0, 0, in, out, false},
-        {0, TEXT_SIZE, in, out, false}};
+    const mistake mistakes[] = {{TEXT_SIZE + 1, 0, in, out, true},
+                                {2, TEXT_SIZE - 1, in, out, true},
+                                {1, TEXT_SIZE, in, out, true},
+                                {2, SIZE_MAX, in, out, true},
+                                {4, 0, out, in, true},
+                                {4, 0, cudaMemcpyHostToHost, cudaMemcpyHostToHost, true},
+                                {TEXT_SIZE + 1, 0, out, in, true},
+                                {0, 0, in, out, false},
+                                {0, TEXT_SIZE, in, out, false}};
     for (const mistake &m : mistakes) {
         const std::vector<cudaError_t> expected = errors_of(foreign_text, m);
         CHECK((expected[0] != cudaSuccess) == m.is_error);

@@ -27,10 +27,18 @@ static void is_refused(const void *symbol, const char *name, const char *cause)
     SAYS(cause);
 }
 
+static void bound_as_well()
+{
+    is_refused(twice, "twice", "bound or declared as well");
+}
+
+static void in_global_memory()
+{
+    is_refused(writable, "writable", "a __device__ variable");
+}
+
 static const struct scenario scenarios[] = {
-    {"a copy to a per-thread symbol that is bound as well is refused", BOTH,
-     [] { is_refused(twice, "twice", "bound or declared as well"); }},
-    {"a copy to a per-thread symbol that is a __device__ array is refused", BOTH,
-     [] { is_refused(writable, "writable", "a __device__ variable"); }},
+    {"a copy to a per-thread symbol that is bound as well is refused", BOTH, bound_as_well},
+    {"a copy to a per-thread symbol that is a __device__ array is refused", BOTH, in_global_memory},
 };
 SCENARIO_MAIN(scenarios)
