@@ -1,6 +1,7 @@
 /* From a kernel to its module. The wrappers see CUDA register each module's kernels, and that is
    the answer where only one module has the kernel. The linker merges the stubs of a template that
-   several files have, and then CUDA is asked which it runs. */
+   several files have, and then CUDA is asked which it runs. So it is for a handle that no wrapper
+   has given out. */
 #include "launch.h"
 
 /* A registered module that has copies. Its stubs follow it. */
@@ -15,9 +16,8 @@ struct cuonce_table cuonce_kernel_files;
 cuonce_file cuonce_no_copies, cuonce_ask_context, cuonce_attached_code;
 
 static struct known_module *known_modules;
-static struct cuonce_table stubs_of_handles; /* for those modules' kernels alone */
+static struct cuonce_table stubs_of_handles;
 static uint64_t forgettings;
-static bool code_was_attached;
 
 static void forget_answers(void)
 {
@@ -37,11 +37,11 @@ static void keep_answer(uint64_t context, const void *kernel, const cuonce_file 
     cuonce_mute(false);
 }
 
-/* The first module from this one on that has the stub. */
+/* The first module from this one on that has the stub. Any may have a null one. */
 static const struct known_module *next_module_with(const struct known_module *module,
                                                    const void *stub)
 {
-    for (; module; module = module->next) {
+    for (; module && stub; module = module->next) {
         const void *const *const stubs = (const void *const *)(module + 1);
         if ((uintptr_t)stub < module->lowest || (uintptr_t)stub > module->highest)
             continue;
@@ -49,7 +49,7 @@ static const struct known_module *next_module_with(const struct known_module *mo
             if (stubs[i] == stub)
                 return module;
     }
-    return NULL;
+    return module;
 }
 
 /* ---- What the wrappers tell ---- */
@@ -105,8 +105,8 @@ static const cuonce_binary *binary_with(const void *stub)
     return oldest;
 }
 
-/* A stub keeps its handle for good, so a failure here could not be made up for. */
-void cuonce_note_handle(const void *handle, const void *stub)
+/* This only saves questions: CUDA is asked about a handle that is not listed. */
+void cuonce_note_handle(const cuonce_binary *caller, const void *handle, const void *stub)
 {
     const union {
         const void *stub;
@@ -118,16 +118,15 @@ void cuonce_note_handle(const void *handle, const void *stub)
             forget_answers();
         cuonce_remove_entry(&stubs_of_handles, 1, handle);
         const cuonce_binary *const owner = binary_with(stub);
-        if (owner &&
-            cuonce_add_entry(&stubs_of_handles, 1, handle, known.value, owner) != CUONCE_OK)
-            cuonce_stop("the launch hook cannot list a kernel");
+        cuonce_mute(true);
+        cuonce_add_entry(&stubs_of_handles, 1, handle, known.value, owner ? owner : caller);
+        cuonce_mute(false);
     }
     cuonce_unlock();
 }
 
 void cuonce_note_attached_code(void)
 {
-    code_was_attached = true;
     forget_answers();
 }
 
@@ -165,34 +164,33 @@ const cuonce_file *cuonce_file_of_kernel(const void *kernel)
     if (file)
         return file;
     const void *const stub = stub_of(kernel);
-    const struct known_module *const first = next_module_with(known_modules, stub);
+    const struct known_module *const first = stub ? next_module_with(known_modules, stub) : NULL;
     if (first)
         file = next_module_with(first->next, stub) ? &cuonce_ask_context : first->file;
-    else /* Attached code's kernels are handles, which are on the heap. */
-        file = code_was_attached && kernel && !UNLOCKED(cuonce_is_in_a_binary(kernel))
+    else /* Handles are on the heap. */
+        file = stub && stub == kernel && !UNLOCKED(cuonce_is_in_a_binary(kernel))
                    ? &cuonce_ask_context
                    : &cuonce_no_copies;
     keep_answer(ANY_CONTEXT, kernel, file);
     return file;
 }
 
-static NO_MUTEX cuonce_status ask_for_key(const cuonce_binary *caller, const void *stub,
-                                          struct gpu_global *key)
+static NO_MUTEX cuonce_status ask_for_module(const cuonce_binary *caller, const void *stub,
+                                             cuonce_module *module)
 {
     void *function;
     TRY(cuonce_fail_cuda(of_binary(caller)->find_function(stub, &function), "cudaGetFuncBySymbol"));
-    cuonce_module module;
-    TRY(cuonce_gpu->module_of_function(function, &module));
-    return cuonce_gpu->find_in_module(module, "cuonce_module_key", key);
+    return cuonce_gpu->module_of_function(function, module);
 }
 
-/* A lookup loads a module, so files are told by the size of their key where that is enough. */
+/* Which of the files that have the stub the module is. A lookup loads a module, so files are told
+   by the size of their key where that is enough. */
 static UNLOCKS cuonce_status choose_file(struct cuonce_call *call, const void *stub,
-                                         const cuonce_file **file)
+                                         cuonce_module loaded, const cuonce_file **file)
 {
     struct gpu_global key;
     size_t count = 0;
-    TRY(UNLOCKED(ask_for_key(call->caller, stub, &key)));
+    TRY(UNLOCKED(cuonce_gpu->find_in_module(loaded, "cuonce_module_key", &key)));
     for (const struct known_module *module = next_module_with(known_modules, stub);
          module && key.address; module = next_module_with(module->next, stub)) {
         if (module->file->key_size != key.size)
@@ -201,7 +199,7 @@ static UNLOCKS cuonce_status choose_file(struct cuonce_call *call, const void *s
         *file = module->file;
         count++;
     }
-    if (count == 1 && (*file)->binary == call->caller)
+    if (stub && count == 1 && (*file)->binary == call->caller)
         return CUONCE_OK;
     cuonce_pin_wanted(call);
     for (const struct known_module *module = next_module_with(known_modules, stub);
@@ -243,11 +241,9 @@ static UNLOCKS cuonce_status has_module(struct cuonce_call *call, const cuonce_g
     return CUONCE_OK;
 }
 
-static UNLOCKS cuonce_status find_attached_needs(struct cuonce_call *call, const void *kernel,
+static UNLOCKS cuonce_status find_attached_needs(struct cuonce_call *call, cuonce_module module,
                                                  struct cuonce_needs *needs)
 {
-    cuonce_module module;
-    TRY(UNLOCKED(cuonce_gpu->module_of_kernel(kernel, &module)));
     FOR_EACH_GROUP (group) {
         if (may_have_attached(call, group))
             TRY(cuonce_want_binary(call, NULL, group->binary));
@@ -274,11 +270,16 @@ static UNLOCKS cuonce_status ask_context(struct cuonce_call *call, const void *k
         forget_answers();
     }
     const uint64_t before = forgettings;
+    cuonce_module module;
     if (next_module_with(known_modules, stub)) {
-        TRY(choose_file(call, stub, file));
+        TRY(UNLOCKED(ask_for_module(call->caller, stub, &module)));
+        TRY(choose_file(call, stub, module, file));
     } else {
-        TRY(find_attached_needs(call, kernel, needs));
+        TRY(UNLOCKED(cuonce_gpu->module_of_kernel(kernel, &module)));
+        TRY(find_attached_needs(call, module, needs));
         *file = needs->count > 0 ? &cuonce_attached_code : &cuonce_no_copies;
+        if (needs->count == 0 && known_modules)
+            TRY(choose_file(call, NULL, module, file));
     }
     if (forgettings == before && *file != &cuonce_attached_code)
         keep_answer(call->current.id, kernel, *file);

@@ -102,15 +102,14 @@ static NO_MUTEX bool is_surely_running(cuonce_stream stream)
 }
 
 /* After a failure, as at exit: whether the kernel would read right values all the same. */
-static UNLOCKS bool may_go_unserved(const struct cuonce_call *call,
-                                    const struct cuonce_launch *launch,
+static UNLOCKS bool may_go_unserved(struct cuonce_call *call, const struct cuonce_launch *launch,
                                     const struct cuonce_needs *needs)
 {
     cuonce_stream stream = launch ? launch->stream : NULL;
     const uint64_t context = UNLOCKED(context_of(stream));
     for (size_t i = 0; i < needs->count; i++) {
         const struct cuonce_need *const need = &needs->at[i];
-        if (!cuonce_is_up_to_date(need, context))
+        if (cuonce_serve_mirrors(call, need) != CUONCE_OK || !cuonce_is_up_to_date(need, context))
             return false;
         struct cuonce_site *const site = cuonce_look_up_cover(need->group, context, NULL)->site;
         if (site->written_at != 0 && cuonce_wait_for_writes(site) != CUONCE_OK)
@@ -127,7 +126,7 @@ void cuonce_spoil_capture(cuonce_stream stream)
         cuonce_gpu->wait_for_stream(stream);
 }
 
-static UNLOCKS bool finish_serving(const struct cuonce_call *call, cuonce_status status,
+static UNLOCKS bool finish_serving(struct cuonce_call *call, cuonce_status status,
                                    const struct cuonce_launch *launch,
                                    const struct cuonce_needs *needs)
 {

@@ -30,7 +30,11 @@ INTERNAL cuonce_status cuonce_add_need(struct cuonce_call *call, struct cuonce_n
 /* Whether the file's copies of the group are up to date in the context with this id. */
 INTERNAL bool cuonce_is_up_to_date(const struct cuonce_need *need, uint64_t context);
 
-/* First use, as far as it may go from here. The call must have found its context. */
+/* Compares the provisional mirrors that the need's module has. It calls no CUDA. */
+INTERNAL UNLOCKS cuonce_status cuonce_serve_mirrors(struct cuonce_call *call,
+                                                    const struct cuonce_need *need);
+
+/* That, and first use as far as it may go from here. The call must have found its context. */
 INTERNAL UNLOCKS cuonce_status cuonce_serve_first_use(struct cuonce_call *call,
                                                       struct cuonce_need *need);
 
@@ -67,7 +71,8 @@ INTERNAL UNLOCKS cuonce_status cuonce_find_needs(struct cuonce_call *call, const
 
 INTERNAL NO_MUTEX void cuonce_note_module(cuonce_binary *caller, const void *key,
                                           const void *const *stubs, size_t count);
-INTERNAL NO_MUTEX void cuonce_note_handle(const void *handle, const void *stub);
+INTERNAL NO_MUTEX void cuonce_note_handle(const cuonce_binary *caller, const void *handle,
+                                          const void *stub);
 
 /* Code has been attached or detached; or the binary is going. */
 INTERNAL void cuonce_note_attached_code(void);

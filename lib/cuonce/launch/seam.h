@@ -37,7 +37,7 @@ struct cuonce_seam {
                        size_t count);
     void (*registered_in_global_memory)(const void *symbol);
     void (*constructed)(cuonce_binary *caller);
-    void (*gave_handle)(const void *handle, const void *stub);
+    void (*gave_handle)(const cuonce_binary *caller, const void *handle, const void *stub);
 
     /* False means that the kernel must not run. */
     bool (*begin_launch)(struct cuonce_launch *launch, const cuonce_binary *caller,

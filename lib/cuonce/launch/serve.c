@@ -100,6 +100,15 @@ cuonce_status cuonce_pass_if_possible(const struct cuonce_call *call, struct cuo
 
 /* ---- First use ---- */
 
+cuonce_status cuonce_serve_mirrors(struct cuonce_call *call, const struct cuonce_need *need)
+{
+    if (cuonce_running_for(need->group))
+        return CUONCE_OK;
+    return cuonce_blame_group(
+        cuonce_compare_mirrors(call, need->group, need->file->binary ? need->file : NULL),
+        need->group);
+}
+
 static UNLOCKS cuonce_status run_first_use(struct cuonce_call *call, const struct cuonce_need *need)
 {
     const unsigned refusals = cuonce_waiting.refusals;
@@ -107,7 +116,6 @@ static UNLOCKS cuonce_status run_first_use(struct cuonce_call *call, const struc
     if (call->no_user_code)
         return cuonce_first_use(call, need->cover);
     TRY(cuonce_check_reached(call, need->group));
-    TRY(cuonce_compare_mirrors(call, need->group, need->file->binary ? need->file : NULL));
     const cuonce_status status = cuonce_first_use(call, need->cover);
     /* A cycle among the fills alone is their fault, and no launch would break it. */
     if (status == CUONCE_OK || cuonce_waiting.refusals == refusals ||
@@ -135,6 +143,7 @@ static UNLOCKS cuonce_status find_cover_and_fill(struct cuonce_call *call, struc
 cuonce_status cuonce_serve_first_use(struct cuonce_call *call, struct cuonce_need *need)
 {
     const cuonce_binary *const caller = call->caller;
+    TRY(cuonce_serve_mirrors(call, need));
     call->caller = need->file->binary ? need->file->binary : caller;
     const cuonce_status status = find_cover_and_fill(call, need);
     call->caller = caller;

@@ -116,7 +116,7 @@ static void try_launch(void (*launch)(void), const char *file)
             return cudaSuccess;                                                       \
         const cudaError_t error = real(handle, stub);                                 \
         if (error == cudaSuccess && is_watching())                                    \
-            seam->gave_handle(*handle, stub);                                         \
+            seam->gave_handle(&cuonce_this_binary, *handle, stub);                    \
         return error;                                                                 \
     }
 
