@@ -272,14 +272,37 @@ static UNLOCKS cuonce_status begin_in_cover(struct cuonce_call *call, cuonce_sco
     return CUONCE_OK;
 }
 
-/* `stream_id` is 0 unless the fast path has asked for it. */
+static NO_MUTEX cuonce_status relax_and_ask(struct cuonce_call *call,
+                                            struct cuonce_open_scope *open)
+{
+    TRY(cuonce_relax(call));
+    return open->stream_id != 0 ? CUONCE_OK : cuonce_ask_stream(open->stream, &open->stream_id);
+}
+
+/* Every exclusive scope comes by the slow path. Once first use is over, the cover that was looked
+   up says where the call is, and nothing is left to be too early for. */
+static UNLOCKS cuonce_status find_cover_again(struct cuonce_call *call, const cuonce_group *group,
+                                              const cuonce_file *file,
+                                              struct cuonce_open_scope *open)
+{
+    struct cuonce_cover *const cover = open->cover;
+    if (!cover || cover->epoch != of_group(group)->epoch || !cuonce_serves(cover, call->caller) ||
+        !cuonce_has_cuda() || cuonce_running() || cuonce_check_open(call, group) != CUONCE_OK)
+        return cuonce_find_cover(call, group, file, true, &open->cover);
+    cuonce_keep_object(call, &cover->site->object);
+    call->context = cover->site->object.context;
+    call->context->references++;
+    call->current.id = open->context;
+    return cuonce_blame_call(UNLOCKED(relax_and_ask(call, open)), call, group);
+}
+
+/* `open` has what could be found with no mutex. */
 static SLOW_PATH NO_MUTEX cuonce_status begin_slowly(cuonce_scope *scope, const cuonce_group *group,
-                                                     cuonce_stream stream, uint64_t stream_id,
+                                                     struct cuonce_open_scope *open,
                                                      const cuonce_put *puts, size_t count,
-                                                     bool exclusive, const cuonce_binary *caller,
+                                                     const cuonce_binary *caller,
                                                      const cuonce_file *file)
 {
-    struct cuonce_open_scope open = CUONCE_ZERO_;
     LOCKED_GPU_CALL(call, caller);
     if (group && group->kind != CUONCE_GROUP_SCOPED)
         return cuonce_fail(CUONCE_MISUSE,
@@ -289,11 +312,15 @@ static SLOW_PATH NO_MUTEX cuonce_status begin_slowly(cuonce_scope *scope, const 
         return cuonce_fail(CUONCE_MISUSE, "the list of puts is a null pointer");
     if (count > PTRDIFF_MAX / sizeof(struct cuonce_put_job))
         return cuonce_fail(CUONCE_MISUSE, "no list can hold %zu puts", count);
-    open.stream = stream;
-    open.stream_id = stream_id;
-    open.exclusive = exclusive;
-    TRY(cuonce_find_cover(&call, group, file, true, &open.cover));
-    return cuonce_blame_call(begin_in_cover(&call, scope, &open, puts, count), &call, group);
+    TRY(find_cover_again(&call, group, file, open));
+    return cuonce_blame_call(begin_in_cover(&call, scope, open, puts, count), &call, group);
+}
+
+static inline NO_MUTEX struct cuonce_cover *
+look_up_scoped(const cuonce_group *group, uint64_t context, const cuonce_file *file)
+{
+    return group && group->kind == CUONCE_GROUP_SCOPED ? cuonce_look_up_cover(group, context, file)
+                                                       : NULL;
 }
 
 cuonce_status cuonce_begin_for(cuonce_scope *scope, cuonce_group *group, cuonce_stream stream,
@@ -302,9 +329,7 @@ cuonce_status cuonce_begin_for(cuonce_scope *scope, cuonce_group *group, cuonce_
     uint64_t stream_id = 0;
     TRY(reset_scope(scope));
     const uint64_t context = cuonce_context_id();
-    struct cuonce_cover *const cover = group && group->kind == CUONCE_GROUP_SCOPED
-                                           ? cuonce_look_up_cover(group, context, file)
-                                           : NULL;
+    struct cuonce_cover *const cover = look_up_scoped(group, context, file);
     const cuonce_status asked = cover ? cuonce_ask_stream(stream, &stream_id) : CUONCE_OK;
     if (RARELY(asked != CUONCE_OK))
         return cuonce_blame_group(asked, group);
@@ -314,7 +339,12 @@ cuonce_status cuonce_begin_for(cuonce_scope *scope, cuonce_group *group, cuonce_
     if (RARELY(!open)) {
         if (lane)
             cuonce_leave_shared(lane);
-        return begin_slowly(scope, group, stream, stream_id, NULL, 0, false, caller, file);
+        struct cuonce_open_scope shared = CUONCE_ZERO_;
+        shared.cover = cover;
+        shared.stream = stream;
+        shared.stream_id = stream_id;
+        shared.context = context;
+        return begin_slowly(scope, group, &shared, NULL, 0, caller, file);
     }
     open->cover = cover;
     open->stream = stream;
@@ -333,8 +363,13 @@ cuonce_status cuonce_begin_with_for(cuonce_scope *scope, cuonce_group *group, cu
                                     const cuonce_put *puts, size_t count,
                                     const cuonce_binary *caller, const cuonce_file *file)
 {
+    struct cuonce_open_scope open = CUONCE_ZERO_;
     TRY(reset_scope(scope));
-    return begin_slowly(scope, group, stream, 0, puts, count, true, caller, file);
+    open.context = cuonce_context_id();
+    open.cover = look_up_scoped(group, open.context, file);
+    open.stream = stream;
+    open.exclusive = true;
+    return begin_slowly(scope, group, &open, puts, count, caller, file);
 }
 
 /* ---- Ending ---- */

@@ -106,7 +106,8 @@ void cuonce_end_gpu_call(struct cuonce_call *call)
 cuonce_status cuonce_check_same_context(const struct cuonce_call *call, gpu_context handle,
                                         const char *what)
 {
-    if (handle == call->current.handle || handle == call->context->identity.handle)
+    if (handle == call->context->identity.handle ||
+        handle == UNLOCKED(cuonce_gpu->current_handle()))
         return CUONCE_OK;
     const struct cuonce_context *other = contexts;
     while (other && (other->identity.handle != handle || other->dead))

@@ -29,8 +29,8 @@ INTERNAL UNLOCKS cuonce_status cuonce_find_context(struct cuonce_call *call,
 INTERNAL UNLOCKS void cuonce_drop_context(struct cuonce_context *context);
 
 /* CUONCE_MISUSE unless the context is the call's. `what` belongs to it. */
-INTERNAL cuonce_status cuonce_check_same_context(const struct cuonce_call *call, gpu_context handle,
-                                                 const char *what);
+INTERNAL UNLOCKS cuonce_status cuonce_check_same_context(const struct cuonce_call *call,
+                                                         gpu_context handle, const char *what);
 
 /* Asks CUDA, if that is allowed: in a forked child, and at exit, no context is alive. */
 INTERNAL UNLOCKS bool cuonce_is_alive(struct cuonce_call *call, struct cuonce_context *context);

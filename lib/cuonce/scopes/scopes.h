@@ -68,6 +68,7 @@ struct cuonce_open_scope {
     struct cuonce_lane *lane; /* atomic */
     struct cuonce_cover *cover;
     cuonce_stream stream;
+    uint64_t context; /* the id of the one that was current */
     bool exclusive;
 
     /* For the entry. */
@@ -83,7 +84,6 @@ struct cuonce_open_scope {
     const cuonce_group *group;
     const struct cuonce_site *site;
     uint64_t serial;
-    uint64_t context; /* the id of the one that was current */
     uint64_t version; /* the site's at the begin */
     bool whole;       /* its cover is */
     bool inherited;   /* it has another scope's values, although a change was pending */
