@@ -6,6 +6,7 @@ enum {
     STEP = 2 * LANES,
     CACHED = 1 << 15, /* in arrays up to this long, prefetching costs more than it saves */
     AHEAD = 96,
+    STRETCH = 2048, /* elements for which a loop allows for zeros, once it has met one */
     BLOCK = 4 * LANES
 };
 enum operation { ADD, SUB, MUL, DIV };
@@ -87,7 +88,7 @@ LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const
 }
 
 /* Computes a step's results. They are not normalised, and each exponent is too small by BELOW
-   where normalize adds that.   Returns a word for any_beyond, which fails operands that were not
+   where normalize adds that. Returns a word for any_beyond, which fails operands that were not
    fit for this. */
 LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes results[2],
                             const er_t *x, const er_t *y)
@@ -155,17 +156,17 @@ LANES_INLINE bool finish_step(enum operation operation, bool zeros, er_t *out, s
     return true;
 }
 
-/* Does whole steps from element i, at least STEP before n, and returns where it stopped. A step is
-   begun before the last is finished, which halves the chain that the processor must overlap. */
+/* Does whole steps from element i, at least STEP before `end`, and returns where it stopped. A step
+   is begun before the last is finished, which halves the chain that the processor must overlap. */
 LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out, const er_t *x,
-                                 const er_t *y, size_t i, size_t n)
+                                 const er_t *y, size_t i, size_t end, size_t n)
 {
     const size_t last_prefetch = n > CACHED ? n - STEP - AHEAD : 0;
     struct lanes next[2];
     if (any_beyond(raw_step(operation, zeros, next, x + i, y + i), REACH(operation)))
         return i;
 #pragma GCC unroll 2
-    for (size_t steps = (n - i) / STEP; steps > 1; steps--, i += STEP) {
+    for (size_t steps = (end - i) / STEP; steps > 1; steps--, i += STEP) {
         if (i < last_prefetch) {
             prefetch(x + i + AHEAD, STEP * sizeof *x);
             prefetch(y + i + AHEAD, STEP * sizeof *y);
@@ -179,42 +180,48 @@ LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out
     return finish_step(operation, zeros, out + i, next[0], next[1], each_word(0)) ? i + STEP : i;
 }
 
-/* Allowing for zeros costs a little, so it starts with the first step that fails without. */
-LANES_INLINE void binary(enum operation operation, er_t *out, const er_t *x, const er_t *y,
-                         size_t n)
+typedef size_t steps_loop(er_t *out, const er_t *x, const er_t *y, size_t i, size_t end, size_t n);
+
+/* Allowing for zeros costs a little, so it is done only after a step that fails without. */
+static void binary(enum operation operation, steps_loop *plain, steps_loop *with_zeros, er_t *out,
+                   const er_t *x, const er_t *y, size_t n)
 {
     size_t i = unaligned_head(out, n);
     binary_scalar(operation, out, x, y, i);
-    if (n - i >= STEP)
-        i = binary_steps(operation, false, out, x, y, i, n);
     while (i < n) {
         if (n - i >= STEP)
-            i = binary_steps(operation, true, out, x, y, i, n);
-        const size_t scalars = n - i < STEP ? n - i : STEP;
-        binary_scalar(operation, out + i, x + i, y + i, scalars);
-        i += scalars;
+            i = plain(out, x, y, i, n, n);
+        const size_t end = n - i < STRETCH ? n : i + STRETCH;
+        while (i < end) {
+            if (end - i >= STEP)
+                i = with_zeros(out, x, y, i, end, n);
+            const size_t scalars = end - i < STEP ? end - i : STEP;
+            binary_scalar(operation, out + i, x + i, y + i, scalars);
+            i += scalars;
+        }
     }
 }
 
-static void add(er_t *out, const er_t *x, const er_t *y, size_t n)
-{
-    binary(ADD, out, x, y, n);
-}
+/* Each loop is a function of its own, so that it has all the registers. */
+#define STEPS(name, operation, zeros)                                                     \
+    __attribute__((noinline)) static size_t name(er_t *out, const er_t *x, const er_t *y, \
+                                                 size_t i, size_t end, size_t n)          \
+    {                                                                                     \
+        return binary_steps(operation, zeros, out, x, y, i, end, n);                      \
+    }
 
-static void subtract(er_t *out, const er_t *x, const er_t *y, size_t n)
-{
-    binary(SUB, out, x, y, n);
-}
+#define BINARY(name, operation)                                           \
+    STEPS(name##_plain, operation, false)                                 \
+    STEPS(name##_with_zeros, operation, true)                             \
+    static void name(er_t *out, const er_t *x, const er_t *y, size_t n)   \
+    {                                                                     \
+        binary(operation, name##_plain, name##_with_zeros, out, x, y, n); \
+    }
 
-static void multiply(er_t *out, const er_t *x, const er_t *y, size_t n)
-{
-    binary(MUL, out, x, y, n);
-}
-
-static void divide(er_t *out, const er_t *x, const er_t *y, size_t n)
-{
-    binary(DIV, out, x, y, n);
-}
+BINARY(add, ADD)
+BINARY(subtract, SUB)
+BINARY(multiply, MUL)
+BINARY(divide, DIV)
 
 /* Subnormals, infinities and NaN need the scalar code. */
 static void from_double(er_t *out, const double *x, size_t n)
@@ -251,15 +258,14 @@ LANES_INLINE bool scale_block(double *out, const er_t *x)
     return true;
 }
 
+enum outcome { DONE, BAD_EXPONENT, BAD_FRACTION };
+
 /* The scale saturates at 0 and infinity. That is wrong for a subnormal result, and may be for an
    exponent too large for POWER, or for a special fraction whose exponent is not 0. Without `zeros`
    any special fraction fails. */
-enum outcome { DONE, BAD_EXPONENT, BAD_FRACTION };
-
 LANES_INLINE enum outcome saturate(bool zeros, double *out, const er_t *x, size_t n)
 {
-    /* In power - 1, the top bit marks a wild exponent, and the 53 greatest low halves a subnormal.
-     */
+    /* In power - 1, the top bit marks a wild exponent, and the top 53 low halves a subnormal. */
     const words limit = each_word(LANES > 2 ? INT64_MAX - 53 : INT64_MAX);
     words signs = limit, fields = {0};
     UNROLLED

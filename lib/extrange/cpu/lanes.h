@@ -86,6 +86,18 @@ LANES_INLINE reals fractions_of(reals x)
 
 #else
 
+#ifdef __SSE2__
+
+#define evens _mm_unpacklo_pd
+#define odds _mm_unpackhi_pd
+#define larger _mm_max_pd
+#define smaller _mm_min_pd
+#define any_sign(x) (_mm_movemask_pd((reals)(x)) != 0)
+#define any_bits(x, mask) \
+    (_mm_movemask_epi8(_mm_cmpeq_epi32((__m128i)((x) & (mask)), _mm_setzero_si128())) != 0xffff)
+
+#else
+
 LANES_INLINE reals evens(reals a, reals b)
 {
     return (reals){a[0], b[0]};
@@ -106,11 +118,6 @@ LANES_INLINE reals smaller(reals a, reals b)
     return (reals){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
 }
 
-#ifdef __SSE2__
-#define any_sign(x) (_mm_movemask_pd((reals)(x)) != 0)
-#define any_bits(x, mask) \
-    (_mm_movemask_epi8(_mm_cmpeq_epi32((__m128i)((x) & (mask)), _mm_setzero_si128())) != 0xffff)
-#else
 LANES_INLINE bool any_sign(words x)
 {
     return (x[0] | x[1]) >> 63;
@@ -121,6 +128,7 @@ LANES_INLINE bool any_bits(words x, words mask)
     x &= mask;
     return (x[0] | x[1]) != 0;
 }
+
 #endif
 
 LANES_INLINE reals scale_add(reals a, reals b, reals c)
@@ -236,7 +244,11 @@ LANES_INLINE double fold_lanes(enum eri_reduction kind, reals v)
 /* All ones in each lane that is zero. */
 LANES_INLINE words zeros_of(reals x)
 {
-    return (words)(x == 0);
+    words zeros = (words)(x == 0);
+#if LANES == 2
+    KEEP(zeros); /* or GCC makes a choice by it in scalar code */
+#endif
+    return zeros;
 }
 
 /* a in the lanes where `mask` is all ones, and b where it is zero. */
