@@ -29,7 +29,7 @@ LANES_INLINE struct lanes raw_sum(reals a, reals b, words power, words base)
 }
 
 #if LANES == 8
-/* raw_result's sum with zeros, which masks make nearly free. A zero b leaves no gap, and a zero a
+/* raw_result's sum with zeros, which masks make cheap. A zero b leaves no gap, and a zero a
    leaves the gap uncut. */
 LANES_INLINE struct lanes masked_sum(struct lanes a, struct lanes b, words *reach, words *ones)
 {
@@ -63,7 +63,8 @@ LANES_INLINE struct lanes raw_product(enum operation operation, bool zeros, stru
     return (struct lanes){frac, a.exp - b.exp};
 }
 
-/* A sum needs fractions that are normalised, or with `zeros` zero. It clears a bit of 1.0 in *ones
+/* A result that is not normalised. Its exponent is too small by BELOW where normalize adds that.
+   A sum needs fractions that are normalised, or with `zeros` zero. It clears a bit of 1.0 in *ones
    for any other finite one. */
 LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const er_t *x,
                                      const er_t *y, words *reach, words *ones)
@@ -87,15 +88,9 @@ LANES_INLINE struct lanes raw_result(enum operation operation, bool zeros, const
     return raw_sum(a.frac, operation == SUB ? -b.frac : b.frac, power, base);
 }
 
-/* Computes a step's results. They are not normalised, and each exponent is too small by BELOW
-   where normalize adds that. Returns a word for any_beyond, which fails operands that were not
-   fit for this. */
-LANES_INLINE words raw_step(enum operation operation, bool zeros, struct lanes results[2],
-                            const er_t *x, const er_t *y)
+/* A word for any_beyond, which fails operands that were not fit for raw_result. */
+LANES_INLINE words unfit(enum operation operation, words reach, words ones)
 {
-    words reach = {0}, ones = each_word(eri_bits(1.0));
-    results[0] = raw_result(operation, zeros, x, y, &reach, &ones);
-    results[1] = raw_result(operation, zeros, x + LANES, y + LANES, &reach, &ones);
     return operation <= SUB ? reach | (words)((reals)ones != 1) : reach;
 }
 
@@ -156,15 +151,17 @@ LANES_INLINE bool finish_step(enum operation operation, bool zeros, er_t *out, s
     return true;
 }
 
-/* Does whole steps from element i, at least STEP before `end`, and returns where it stopped. A step
-   is begun before the last is finished, which halves the chain that the processor must overlap. */
+/* Does whole steps from element i, at least STEP before `end`, and returns where it stopped. Half
+   of a step is begun before the last is finished, which shortens the chain that the processor must
+   overlap. A whole one would not fit in AVX2's registers. */
 LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out, const er_t *x,
                                  const er_t *y, size_t i, size_t end, size_t n)
 {
     const size_t last_prefetch = n > CACHED ? n - STEP - AHEAD : 0;
-    struct lanes next[2];
-    if (any_beyond(raw_step(operation, zeros, next, x + i, y + i), REACH(operation)))
-        return i;
+    words reach = {0}, ones = each_word(eri_bits(1.0));
+    struct lanes low = raw_result(operation, zeros, x + i, y + i, &reach, &ones);
+    struct lanes high = raw_result(operation, zeros, x + i + LANES, y + i + LANES, &reach, &ones);
+    words verdict = unfit(operation, reach, ones);
 #pragma GCC unroll 2
     for (size_t steps = (end - i) / STEP; steps > 1; steps--, i += STEP) {
         if (i < last_prefetch) {
@@ -172,12 +169,17 @@ LANES_INLINE size_t binary_steps(enum operation operation, bool zeros, er_t *out
             prefetch(y + i + AHEAD, STEP * sizeof *y);
             prefetch(out + i + AHEAD, STEP * sizeof *out);
         }
-        const struct lanes low = next[0], high = next[1];
-        const words reach = raw_step(operation, zeros, next, x + i + STEP, y + i + STEP);
-        if (!finish_step(operation, zeros, out + i, low, high, reach))
+        const er_t *const next_x = x + i + STEP, *const next_y = y + i + STEP;
+        reach = each_word(0);
+        ones = each_word(eri_bits(1.0));
+        const struct lanes next_low = raw_result(operation, zeros, next_x, next_y, &reach, &ones);
+        if (!finish_step(operation, zeros, out + i, low, high, verdict))
             return i;
+        low = next_low;
+        high = raw_result(operation, zeros, next_x + LANES, next_y + LANES, &reach, &ones);
+        verdict = unfit(operation, reach, ones);
     }
-    return finish_step(operation, zeros, out + i, next[0], next[1], each_word(0)) ? i + STEP : i;
+    return finish_step(operation, zeros, out + i, low, high, verdict) ? i + STEP : i;
 }
 
 typedef size_t steps_loop(er_t *out, const er_t *x, const er_t *y, size_t i, size_t end, size_t n);
