@@ -82,7 +82,7 @@ LANES_INLINE void stage_part(enum eri_reduction kind, bool zeros, struct lanes *
         const struct lanes term = load_terms(kind, zeros, tile, part * FAN + i, &survey->reach);
         staged[part * FAN + i] = term;
         tops = i == 0 ? term.exp : larger_word(tops, term.exp);
-        KEEP(survey->reach);
+        KEEP_PAIRED(survey->reach, i);
     }
     survey->tops = larger_word(survey->tops, tops);
 }
@@ -167,8 +167,8 @@ LANES_INLINE er_t fold_product(struct tile tile, const er_t *ahead)
             reach |= exponents;
             fields |= (words)factor.frac;
             KEEP(exponents);
-            KEEP(reach);
-            KEEP(fields);
+            KEEP_PAIRED(reach, j);
+            KEEP_PAIRED(fields, j);
         }
         partial[i] = fold_vectors(ERI_PROD, v, FAN);
     }

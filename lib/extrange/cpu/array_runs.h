@@ -44,7 +44,7 @@ LANES_INLINE bool fold_column(enum eri_reduction kind, reals *sum, words *wraps,
         if (kind == ERI_DOT) {
             const struct lanes factor = load_lanes(y + i * ROW);
             *wraps |= v[i].exp + (UINT64_C(1) << 62);
-            KEEP(*wraps);
+            KEEP_PAIRED(*wraps, i);
             v[i] = (struct lanes){v[i].frac * factor.frac, v[i].exp + factor.exp};
         }
         v[i].exp += offset;

@@ -154,6 +154,13 @@ LANES_INLINE reals scale_add(reals a, reals b, reals c)
 #define KEEP(x) ((void)0)
 #endif
 
+/* The same for a bitwise or in round i of a loop. AVX-512 does two rounds in one instruction. */
+#define KEEP_PAIRED(x, i)              \
+    do {                               \
+        if (LANES < 8 || (i) % 2 == 1) \
+            KEEP(x);                   \
+    } while (0)
+
 LANES_INLINE reals load_reals(const void *from)
 {
     reals x;
