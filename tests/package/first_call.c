@@ -91,7 +91,7 @@ static cuonce_init late_init = {
     HOST_CASE(cuonce_get, int out; OK(CUONCE_GET(number, &out)); CHECK(out == 5)) \
     HOST_CASE(cuonce_link_binary_1, cuonce_link_binary_1(&late_binary); OK(cuonce_prepare_for(&group, &late_binary))) \
     HOST_CASE(cuonce_link_file, cuonce_link_file(&late_file); cuonce_record_copy(&late_copy); CHECK(reports("copy in late.cu"))) \
-    HOST_CASE(cuonce_link_seam, CHECK(cuonce_link_seam(&late_binary, NULL) && !late_binary.watching); OK(cuonce_prepare(&group))) \
+    HOST_CASE(cuonce_link_seam, CHECK(cuonce_link_seam(&late_binary, NULL, NULL) && !late_binary.watching); OK(cuonce_prepare(&group))) \
     HOST_CASE(cuonce_prepare_for, OK(cuonce_prepare(&group)); STARTED; CHECK(reports("number: 4 bytes, filled"))) \
     HOST_CASE(cuonce_put_at, GIVES(CUONCE_MISUSE, CUONCE_PUT_AT(&scope, number, &made, 1, 1))) \
     HOST_CASE(cuonce_record_constant, cuonce_record_constant(&late_constant); CHECK(reports("constant late"))) \
