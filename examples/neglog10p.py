@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 import numpy
 
-extrange = ctypes.CDLL("libextrange.so.0")
+extrange = ctypes.CDLL("libextrange.so.1")
 extrange.cuonce_error_message.restype = c_char_p  # libcuonce's, which libextrange loads
 
 FORMAT_SIZE = 64  # ER_FORMAT_SIZE
