@@ -126,13 +126,23 @@ inline int call_fill(cuonce_fill_fn *fill, void *value, size_t size, void *arg)
                                              "fill, write nullptr in its place");
 }
 
-constexpr bool is_null(cuonce_fill_fn *fill)
+/* The result's type tells a fill from nullptr, NULL or 0. The call stands in a branch that is never
+   taken, as a fill need be no constant, and a lambda may not stand in a decltype. */
+struct any_fill {
+    any_fill(cuonce_fill_fn *) {}
+    template <class F> any_fill(F) {}
+};
+inline std::true_type *is_a_fill(any_fill)
 {
-    return !fill;
+    return nullptr;
 }
-template <class F, class = if_not<F, cuonce_fill_fn>> constexpr bool is_null(F)
+inline std::false_type *is_a_fill(decltype(nullptr))
 {
-    return false;
+    return nullptr;
+}
+template <bool Value> constexpr bool answer(std::bool_constant<Value> *)
+{
+    return Value;
 }
 
 /* Run by a static object on the line of an init or a fill. */
@@ -229,18 +239,17 @@ template <class Wanted, class T, std::enable_if_t<other_numbers<Wanted, T>, int>
 
 /* A record with one field that is not constant would be initialised late, over its links. So the
    user's expressions go in functions. */
-#define CUONCE_WRAP_FILL_(id, fill, release, arg)                                              \
-    static int CUONCE_JOIN_(id, _fill)(void *cuonce_bytes, size_t cuonce_size, void *)         \
-    {                                                                                          \
-        return ::cuonce_detail::call_fill(fill, cuonce_bytes, cuonce_size, arg);               \
-    }                                                                                          \
-    static void CUONCE_JOIN_(id, _release)(void *cuonce_bytes, int cuonce_alive, void *)       \
-    {                                                                                          \
-        ::cuonce_detail::call_release(release, cuonce_bytes, cuonce_alive, arg);               \
-    }                                                                                          \
-    static constexpr bool CUONCE_JOIN_(id, _has_fill) =                                        \
-        __builtin_constant_p(::cuonce_detail::is_null(fill)) ? !::cuonce_detail::is_null(fill) \
-                                                             : true
+#define CUONCE_WRAP_FILL_(id, fill, release, arg)                                        \
+    static int CUONCE_JOIN_(id, _fill)(void *cuonce_bytes, size_t cuonce_size, void *)   \
+    {                                                                                    \
+        return ::cuonce_detail::call_fill(fill, cuonce_bytes, cuonce_size, arg);         \
+    }                                                                                    \
+    static void CUONCE_JOIN_(id, _release)(void *cuonce_bytes, int cuonce_alive, void *) \
+    {                                                                                    \
+        ::cuonce_detail::call_release(release, cuonce_bytes, cuonce_alive, arg);         \
+    }                                                                                    \
+    static constexpr bool CUONCE_JOIN_(id, _has_fill) =                                  \
+        ::cuonce_detail::answer(true ? nullptr : ::cuonce_detail::is_a_fill(fill))
 #define CUONCE_FILL_FIELDS_(id, fill, release, arg)                                              \
     CUONCE_JOIN_(id, _has_fill) ? CUONCE_JOIN_(id, _fill) : nullptr, CUONCE_JOIN_(id, _release), \
         nullptr
