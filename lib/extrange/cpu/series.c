@@ -55,7 +55,8 @@ ERI_SERIES_RARE bool load_peak(struct lanes *lanes, int i, const struct queue *q
     queue->out[element] = eri_hyp1f1_expanded(a, b, x, queue->tolerance);
     if (!er_isnan(queue->out[element]))
         return false;
-    set_partial(lanes, i, eri_peak_start(&lanes->peak[i], eri_hyp1f1_series(a, b, x)));
+    const eri_series series = eri_hyp1f1_series(a, b, x);
+    set_partial(lanes, i, eri_peak_start(&lanes->peak[i], &series));
     lanes->pause[i] = lanes->peak[i].pause;
     return true;
 }
@@ -90,7 +91,7 @@ ERI_SERIES_RARE bool check_peak(struct lanes *lanes, int i, const struct queue *
     const eri_series series =
         eri_hyp1f1_series(queue->a[element], queue->b[element], queue->x[element]);
     eri_partial s = partial_in(lanes, i);
-    const bool complete = eri_peak_check(&lanes->peak[i], series, &s);
+    const bool complete = eri_peak_check(&lanes->peak[i], &series, &s);
     set_partial(lanes, i, s);
     lanes->pause[i] = lanes->peak[i].pause;
     return complete;

@@ -86,6 +86,9 @@ static const struct kind kummer_kinds[] = {
     {"tiny a", GENERAL, 0, 30, TINY, UNUSED, SIGNED(0.1, 2e4), SIGNED(0.1, 2e4)},
     {"tiny b", GENERAL, 0, 30, SIGNED(0.1, 1e6), UNUSED, TINY, SIGNED(0.1, 2e4)},
     {"tiny b, whole a", GENERAL, 0, 40, STEPS(300, 1), UNUSED, TINY, WITHIN(1e3)},
+    {"tiny b, a whole to 10,000", GENERAL, 0, 6, STEPS(1e4, 1), UNUSED, TINY, WITHIN(2e4)},
+    {"beside a long polynomial", GENERAL, NUDGED, 6, WHOLE(-4e3, -600), UNUSED, WIDE(1e-3, 100),
+     FLAT(4e3, 2e4)},
     {0},
 };
 
@@ -133,6 +136,8 @@ static const struct kind gauss_kinds[] = {
     {"b = 1, a to 1e6", GENERAL, FROM_ONE, 12, WIDE(100, 1e6), ONE, WIDE(0.1, 1e3),
      WIDE(1e-16, 1)},
     {"b = 1, c to 1e6", GENERAL, FROM_ONE, 40, FLAT(0, 5e5), ONE, FLAT(6e5, 1e6), WIDE(1e-16, 1)},
+    {"b = 1, c < 1, x < 0", GENERAL, 0, 10, WIDE(400, 1e6), ONE, FLAT(-30, 1), NEGATIVE(0.01, 1e3)},
+    {"b = 1, c < 1, a < 0", GENERAL, 0, 10, NEGATIVE(400, 1e6), ONE, FLAT(-30, 1), FLAT(0, 1)},
     {"to 100, x to -1e300", GENERAL, 0, 60, SIGNED(1e-3, 100), SIGNED(1e-3, 100),
      SIGNED(1e-3, 100), NEGATIVE(1, 1e300)},
     {"nearly whole, x to -1e300", GENERAL, NUDGED, 40, STEPS(5, 1), WITHIN(5), WHOLE(1, 5),

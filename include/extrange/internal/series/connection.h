@@ -33,6 +33,7 @@ typedef struct {
    if `rising`, else downwards. */
 ERI_SERIES_RARE void eri_rebase(eri_pairs *sum, eri_dd from, eri_dd to, bool rising)
 {
+    eri_forget_stowed();
     const eri_scaled part = eri_scaled_div(sum->weight, eri_scaled_of(to));
     sum->plain = eri_scaled_add(sum->plain, rising ? part : eri_scaled_neg(part));
     sum->weight = eri_scaled_mul(part, eri_scaled_of(from));
@@ -46,6 +47,9 @@ ERI_SERIES_RARE void eri_rebase(eri_pairs *sum, eri_dd from, eri_dd to, bool ris
 ERI_SERIES_RARE bool eri_sum_pairs(eri_pairs *sum, eri_series s, eri_dd c_less_a, eri_dd c_less_b,
                                    double least, double share)
 {
+    eri_stow(&s);
+    eri_stow(&c_less_a);
+    eri_stow(&c_less_b);
     const eri_dd excess = eri_dd_sub(c_less_a, s.b);
     const double m = rint(excess.hi);
     const eri_dd e = eri_dd_add_d(excess, -m);
@@ -55,6 +59,10 @@ ERI_SERIES_RARE bool eri_sum_pairs(eri_pairs *sum, eri_series s, eri_dd c_less_a
 
     /* `term` is term k of the first series, and from k = m on it is e times that, u(k - m). */
     eri_scaled term = eri_scaled_of(eri_dd_of(1));
+    eri_stow(&term);
+    eri_stow(&w);
+    eri_stow(&excess);
+    eri_stow(&e);
     sum->plain = sum->weight = sum->unpaired = sum->first = eri_scaled_zero();
     double k = 0;
     for (;; k++) {
@@ -67,13 +75,13 @@ ERI_SERIES_RARE bool eri_sum_pairs(eri_pairs *sum, eri_series s, eri_dd c_less_a
         }
         const double rest =
             eri_larger(share * fabs(sum->weight.frac.hi), 0x1p-110 * sum->weight.size);
-        if (k >= least && eri_rest_fits(s, k, eri_scaled_share(term, sum->weight), rest))
+        if (k >= least && eri_rest_fits(&s, k, eri_scaled_share(term, sum->weight), rest))
             break;
         if (k == ERI_CONNECTION_TERMS)
             return false;
 
         const eri_dd lower = j == -1 ? eri_dd_of(-1) : eri_dd_add_d(eri_dd_neg(e), j + 1);
-        term = eri_next_term(s, w, eri_scaled_of(lower), k, term);
+        term = eri_next_term(&s, w, eri_scaled_of(lower), k, term);
         if (j >= 0) {
             eri_rebase(sum, eri_dd_add_d(s.a, k), eri_dd_add_d(c_less_b, j), true);
             eri_rebase(sum, eri_dd_add_d(s.b, k), eri_dd_add_d(c_less_a, j), true);
@@ -81,7 +89,7 @@ ERI_SERIES_RARE bool eri_sum_pairs(eri_pairs *sum, eri_series s, eri_dd c_less_a
             eri_rebase(sum, eri_dd_add_d(e, k + 1), eri_dd_of(k + 1), false);
         }
     }
-    const double ratio = eri_ratio_bound(s, k);
+    const double ratio = eri_ratio_bound(&s, k);
     sum->rest = er_mul(eri_scaled_size(term), er_from_double(ratio / (1 - ratio)));
     sum->excess = excess;
     sum->e = e;
@@ -149,8 +157,12 @@ ER_INLINE eri_dd eri_log_gauss_sum(double c, eri_dd s, eri_dd c_less_a, eri_dd c
 }
 
 /* The function, or NaN, for arguments that eri_sum_pairs takes. */
-ERI_SERIES_RARE er_t eri_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_less_b, eri_dd log_w)
+ERI_SERIES_STEP er_t eri_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_less_b, eri_dd log_w)
 {
+    eri_stow(&s);
+    eri_stow(&c_less_a);
+    eri_stow(&c_less_b);
+    eri_stow(&log_w);
     /* How far the two parts cancel is not known yet, so no tolerance may end the sum. */
     eri_pairs sum;
     if (!eri_sum_pairs(&sum, s, c_less_a, c_less_b, 1, 0x1p-73))

@@ -9,6 +9,8 @@
 /* ln r(j) / e, within 2^-96 of one more than the sizes of its logarithms. */
 ER_INLINE eri_dd eri_dd_pair_slope(eri_series s, const eri_pairs *sum, eri_dd log_w)
 {
+    eri_stow(&s);
+    eri_stow(&log_w);
     ERI_KEEP_LOOP
     for (int i = 0; i < 4; i++) {
         const eri_dd slope =
@@ -24,6 +26,8 @@ ER_INLINE eri_estimate eri_dd_close_pairs(const eri_pairs *sum, eri_dd slope, do
 {
     const eri_dd log_r = eri_dd_mul(sum->e, slope);
     const eri_scaled r = eri_scaled_exp(log_r);
+    eri_stow(&r);
+    eri_stow(&slope);
     const eri_dd plain_r =
         eri_dd_scale(r.frac, eri_pow2(r.exp)); /* as |e| <= 1/2, it is in range */
     const eri_dd quotient = fabs(log_r.hi) < 0.35
@@ -34,6 +38,8 @@ ER_INLINE eri_estimate eri_dd_close_pairs(const eri_pairs *sum, eri_dd slope, do
     const eri_scaled factor =
         eri_scaled_make(quotient, fabs(quotient.hi) + plain_r.hi * slope_size / 64, 0);
     eri_scaled total = eri_scaled_add(sum->plain, eri_scaled_mul(sum->weight, factor));
+    eri_stow(&factor);
+    eri_stow(&total);
 
     if (fabs(sum->e.hi) > 0x1p-60) {
         eri_scaled parts =
@@ -50,17 +56,26 @@ ER_INLINE eri_estimate eri_dd_close_pairs(const eri_pairs *sum, eri_dd slope, do
 }
 
 /* The function, for arguments that eri_sum_pairs takes. */
-ERI_SERIES_RARE eri_estimate eri_dd_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_less_b,
+ERI_SERIES_STEP eri_estimate eri_dd_sum_near_one(eri_series s, eri_dd c_less_a, eri_dd c_less_b,
                                                  eri_dd log_w)
 {
+    eri_stow(&s);
+    eri_stow(&c_less_a);
+    eri_stow(&c_less_b);
+    eri_stow(&log_w);
     eri_pairs sum;
     if (!eri_sum_pairs(&sum, s, c_less_a, c_less_b, ERI_DD_STIRLING, 0))
         return eri_no_estimate();
     eri_estimate result = eri_dd_close_pairs(&sum, eri_dd_pair_slope(s, &sum, log_w),
                                              fabs(c_less_a.hi) + fabs(s.b.hi));
-    const eri_scaled above = eri_scaled_mul(eri_scaled_gamma(eri_dd_of(s.c)),
-                                            eri_scaled_gamma(eri_dd_add_d(sum.excess, sum.m == 0)));
-    const eri_scaled below = eri_scaled_mul(eri_scaled_gamma(c_less_a), eri_scaled_gamma(c_less_b));
+    eri_stow(&result);
+    const eri_dd z[] = {eri_dd_of(s.c), eri_dd_add_d(sum.excess, sum.m == 0), c_less_a, c_less_b};
+    eri_scaled gamma[4];
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 4; i++)
+        gamma[i] = eri_scaled_gamma(z[i]);
+    const eri_scaled above = eri_scaled_mul(gamma[0], gamma[1]);
+    const eri_scaled below = eri_scaled_mul(gamma[2], gamma[3]);
     result.value = eri_scaled_mul(result.value, eri_scaled_div(above, below));
     result.error += 0x1p-73;
     return result;

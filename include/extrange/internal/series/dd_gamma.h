@@ -33,6 +33,8 @@ ERI_SERIES_RARE eri_dd eri_dd_gamma_slope(eri_dd y, eri_dd h)
     const double divisors[] = {12, -360, 1260, -1680, 1188, -360360.0 / 691, 156};
     const eri_dd one = eri_dd_of(1), end = eri_dd_add(y, h);
     const eri_dd u = eri_dd_div(one, y), v = eri_dd_div(one, end), t = eri_dd_mul(h, u);
+    eri_stow(&end);
+    eri_stow(&t);
     eri_dd series = eri_dd_of(0), difference = series;
     ERI_KEEP_LOOP
     for (int i = 6; i >= 0; i--) {
@@ -42,14 +44,16 @@ ERI_SERIES_RARE eri_dd eri_dd_gamma_slope(eri_dd y, eri_dd h)
     }
     const eri_dd inner =
         eri_dd_add(eri_dd_mul(eri_dd_mul(v, eri_dd_add(u, v)), difference), series);
+    const eri_dd tail = eri_dd_mul(eri_dd_mul(u, v), inner);
+    eri_stow(&tail);
     const eri_dd logrel = fabs(t.hi) < 0x1p-110 ? one : eri_dd_div(eri_log1p_rarely(t), t);
-    const eri_dd rest = eri_dd_sub(eri_dd_mul(eri_dd_add_d(eri_dd_scale(u, -0.5), 1), logrel),
-                                   eri_dd_mul(eri_dd_mul(u, v), inner));
+    const eri_dd rest =
+        eri_dd_sub(eri_dd_mul(eri_dd_add_d(eri_dd_scale(u, -0.5), 1), logrel), tail);
     return eri_dd_add(eri_log1p_rarely(eri_dd_add_d(end, -1)), eri_dd_add_d(rest, -1));
 }
 
 /* Gamma(z) / Gamma(ERI_DD_STIRLING) within 2^-76, for |z| <= 2^19 that is no pole. */
-ERI_SERIES_RARE eri_scaled eri_scaled_gamma(eri_dd z)
+ERI_SERIES_STEP eri_scaled eri_scaled_gamma(eri_dd z)
 {
     const double lift = fmax(ceil(ERI_DD_STIRLING - z.hi), 0.0);
     eri_scaled product = eri_scaled_of(eri_dd_of(1));
@@ -57,6 +61,8 @@ ERI_SERIES_RARE eri_scaled eri_scaled_gamma(eri_dd z)
     for (int k = 0; k < (int)lift; k++)
         product = eri_scaled_mul(product, eri_scaled_shifted(z, k));
     const eri_dd h = eri_dd_add_d(z, lift - ERI_DD_STIRLING);
+    eri_stow(&product);
+    eri_stow(&h);
     const eri_dd log = eri_dd_mul(h, eri_dd_gamma_slope(eri_dd_of(ERI_DD_STIRLING), h));
     return eri_scaled_div(eri_scaled_exp(log), product);
 }

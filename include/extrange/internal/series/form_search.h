@@ -23,22 +23,22 @@ ER_INLINE eri_search eri_start_search(double tolerance)
 }
 
 /* The sum of the form's series, or NaN. */
-ERI_SERIES_STEP er_t eri_try_form(eri_search *search, eri_form form, int number)
+ERI_SERIES_STEP er_t eri_try_form(eri_search *search, const eri_form *form, int number)
 {
     const int budget = search->budget;
     er_t sizes;
     const er_t sum =
-        eri_trusted_value(eri_sum_in_dd(form.series, search->tolerance, &search->budget, &sizes));
+        eri_trusted_value(eri_sum_in_dd(form->series, search->tolerance, &search->budget, &sizes));
     if (!er_isnan(sum) || er_isnan(sizes))
         return sum;
-    const double bits = (double)sizes.exp + form.log.hi * ERI_LOG2_E;
-    if (bits < search->bits && eri_has_short_factors(form.series)) {
+    const double bits = (double)sizes.exp + form->log.hi * ERI_LOG2_E;
+    if (bits < search->bits && eri_has_short_factors(form->series)) {
         search->best = number;
         search->terms = budget - search->budget;
         search->sizes = sizes;
         search->bits = bits;
     }
-    return eri_sum_by_degree(form.series, &search->budget);
+    return eri_sum_by_degree(form->series, &search->budget);
 }
 
 #endif

@@ -63,6 +63,7 @@ typedef struct {
 
 ERI_SERIES_STEP eri_connection eri_hyp2f1_connection(eri_series s)
 {
+    eri_stow(&s);
     /* Of each pair of forms, one has no negative excess. */
     const double a = s.a.hi, b = s.b.hi;
     const int number = s.x < 0 ? (b >= a ? 2 : 1) : (s.c - a >= b ? 0 : 3);
@@ -79,6 +80,7 @@ ERI_SERIES_STEP eri_connection eri_hyp2f1_connection(eri_series s)
 ERI_SERIES_RARE er_t eri_hyp2f1_connected(eri_series s)
 {
     const eri_connection to = eri_hyp2f1_connection(s);
+    eri_stow(&to);
     return eri_form_value(to.form,
                           eri_sum_near_one(to.form.series, to.c_less_a, to.c_less_b, to.log_w));
 }
@@ -86,6 +88,7 @@ ERI_SERIES_RARE er_t eri_hyp2f1_connected(eri_series s)
 ERI_SERIES_RARE eri_estimate eri_hyp2f1_connected_in_dd(eri_series s)
 {
     const eri_connection to = eri_hyp2f1_connection(s);
+    eri_stow(&to);
     return eri_form_estimate(
         to.form, eri_dd_sum_near_one(to.form.series, to.c_less_a, to.c_less_b, to.log_w));
 }

@@ -8,6 +8,7 @@
 #include <extrange/internal/series/large_x_expansion.h>
 #include <extrange/internal/series/limits.h>
 #include <extrange/internal/series/lower_recurrence.h>
+#include <extrange/internal/series/near_polynomial.h>
 #include <extrange/internal/series/unscaled_sum.h>
 
 /* The upper parameter of the series at |x|. */
@@ -55,15 +56,20 @@ ER_INLINE bool eri_hyp1f1_transforms(double a, double b, double x)
 /* For finite arguments, with a and x not zero. */
 ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tolerance)
 {
+    eri_stow(&a);
+    eri_stow(&b);
+    eri_stow(&x);
     /* The transformation does not hold at a pole of b. */
     const int forms = eri_is_pole(eri_dd_of(b)) ? 1 : 2;
     eri_search search = eri_start_search(tolerance);
+    eri_stow(&search);
 
     bool transformed = forms == 2 && eri_hyp1f1_transforms(a, b, x);
     ERI_KEEP_LOOP
     for (int tried = 0; tried < forms; tried++, transformed = !transformed) {
         const eri_form form = eri_hyp1f1_form(transformed, a, b, x);
-        const er_t sum = eri_try_form(&search, form, transformed);
+        eri_stow(&form);
+        const er_t sum = eri_try_form(&search, &form, transformed);
         if (!er_isnan(sum))
             return eri_form_value(form, sum);
         if (search.best >= 0 && b > 0 && form.series.x > 0)
@@ -80,8 +86,11 @@ ERI_SERIES_RARE er_t eri_hyp1f1_search(double a, double b, double x, double tole
    finite arguments, with a and x not zero, and b no pole. */
 ERI_SERIES_RARE er_t eri_hyp1f1_in_turn(double a, double b, double x, double tolerance)
 {
+    eri_stow(&b);
     const eri_form form = eri_hyp1f1_form(eri_hyp1f1_transforms(a, b, x), a, b, x);
     const eri_series s = form.series;
+    eri_stow(&s);
+    eri_stow(&form);
     const bool moderate = eri_is_moderate(a) && eri_is_moderate(b) && eri_is_moderate(x);
     double sum = moderate ? eri_sum_unscaled(s, false, tolerance, false) : (double)NAN;
     er_t value = eri_undefined();
@@ -97,6 +106,8 @@ ERI_SERIES_RARE er_t eri_hyp1f1_in_turn(double a, double b, double x, double tol
     /* A polynomial has a recurrence of its own, which may be shorter. */
     if (er_isnan(value) && s.x > 0 && eri_lower_steps(s.a.hi, b, s.x) < 4 * eri_degree(s))
         value = eri_recur_in_dd(s.a, b, s.x, form.log.hi);
+    if (er_isnan(value))
+        value = eri_hyp1f1_near_polynomial(s.a, b, s.x, form.log.hi);
     return value;
 }
 
@@ -123,6 +134,10 @@ ERI_SERIES_STEP bool eri_hyp1f1_has_peak(double a, double b, double x)
 /* For all that eri_hyp1f1_start refuses. */
 ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double tolerance)
 {
+    eri_stow(&a);
+    eri_stow(&b);
+    eri_stow(&x);
+    eri_stow(&tolerance);
     if (!eri_is_finite(a) || !eri_is_finite(b) || x != x)
         return eri_undefined();
     if (a == 0 || x == 0)

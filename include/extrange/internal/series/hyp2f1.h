@@ -2,6 +2,7 @@
 #ifndef EXTRANGE_INTERNAL_SERIES_HYP2F1_H
 #define EXTRANGE_INTERNAL_SERIES_HYP2F1_H
 
+#include <extrange/internal/series/by_parts.h>
 #include <extrange/internal/series/form_search.h>
 #include <extrange/internal/series/integrals.h>
 #include <extrange/internal/series/jacobi_recurrence.h>
@@ -33,7 +34,9 @@ ER_INLINE int eri_hyp2f1_rank(int number, eri_series s)
 /* For finite arguments, none of a, b and x zero, and x other than 1. */
 ERI_SERIES_RARE er_t eri_hyp2f1_search(eri_series s, double tolerance)
 {
+    eri_stow(&s);
     eri_search search = eri_start_search(tolerance);
+    eri_stow(&search);
     ERI_KEEP_LOOP
     for (int rank = 0; rank < 3; rank++) {
         ERI_KEEP_LOOP
@@ -41,9 +44,10 @@ ERI_SERIES_RARE er_t eri_hyp2f1_search(eri_series s, double tolerance)
             if (eri_hyp2f1_rank(number, s) != rank)
                 continue;
             const eri_form form = eri_hyp2f1_form(number, s);
+            eri_stow(&form);
             if (form.log.hi != form.log.hi)
                 continue;
-            const er_t sum = eri_try_form(&search, form, number);
+            const er_t sum = eri_try_form(&search, &form, number);
             if (!er_isnan(sum))
                 return eri_form_value(form, sum);
         }
@@ -51,7 +55,9 @@ ERI_SERIES_RARE er_t eri_hyp2f1_search(eri_series s, double tolerance)
         if (search.best < 0)
             continue;
         const eri_form best = eri_hyp2f1_form(search.best, s);
-        const er_t sum = eri_sum_in_multiwords(best.series, search.sizes, search.terms, tolerance);
+        eri_stow(&best);
+        const er_t sum =
+            eri_sum_in_multiwords(best.series, search.sizes, search.terms, search.tolerance);
         if (!er_isnan(sum))
             return eri_form_value(best, sum);
         search.best = -1;
@@ -62,6 +68,7 @@ ERI_SERIES_RARE er_t eri_hyp2f1_search(eri_series s, double tolerance)
 /* By the form that is likely to cancel least, without exponents; or NaN. It takes x < 1. */
 ERI_SERIES_RARE er_t eri_hyp2f1_unscaled(eri_series s, double tolerance)
 {
+    eri_stow(&s);
     const double a = s.a.hi, b = s.b.hi, c = s.c;
     if (!eri_is_moderate(a) || !eri_is_moderate(b) || !eri_is_moderate(c) ||
         !eri_is_moderate(s.x) || eri_is_pole(eri_dd_of(c)))
@@ -105,12 +112,16 @@ ERI_SERIES_RARE er_t eri_hyp2f1_of_tiny(eri_series s)
    gives NaN for what it cannot vouch for. */
 ER_INLINE er_t eri_hyp2f1_in_turn(eri_series s, double tolerance)
 {
+    eri_stow(&s);
+    eri_stow(&tolerance);
     const double a = s.a.hi, b = s.b.hi, c = s.c, x = s.x;
     const bool far = x < -31 || x > 31.0 / 32, large = fabs(a) + fabs(b) + fabs(c) > 400;
     const bool peaked = eri_gauss_has_peak(a, b, c, x);
     er_t value = far || peaked ? eri_undefined() : eri_hyp2f1_unscaled(s, tolerance);
-    if (far && x < 1)
+    if (far && s.x < 1)
         value = eri_hyp2f1_of_tiny(s);
+    if (er_isnan(value) && large && (s.a.hi == 1 || s.b.hi == 1))
+        value = eri_hyp2f1_by_parts(s.b.hi == 1 ? s.a.hi : s.b.hi, s.c, s.x);
     if (er_isnan(value) && large)
         value = eri_hyp2f1_by_euler(s);
     if (er_isnan(value))
@@ -122,7 +133,8 @@ ER_INLINE er_t eri_hyp2f1_in_turn(eri_series s, double tolerance)
     }
     if (!er_isnan(value))
         return value;
-    return peaked ? eri_gauss_around_peak(a, b, c, x, tolerance) : eri_hyp2f1_search(s, tolerance);
+    return peaked ? eri_gauss_around_peak(s.a.hi, s.b.hi, s.c, s.x, tolerance)
+                  : eri_hyp2f1_search(s, tolerance);
 }
 
 /* Whether the arguments are in the region, and no parameter is below `least`. */

@@ -14,8 +14,15 @@
    in which the integral is Gamma(p) times Tricomi's U. The two parts cancel only beside a zero. */
 ERI_SERIES_RARE er_t eri_hyp1f1_by_tricomi(eri_dd a, double c, double x, double shift)
 {
+    eri_stow(&a);
+    eri_stow(&c);
+    eri_stow(&x);
+    eri_stow(&shift);
     const eri_dd one_less_c = eri_two_sum(1, -c), lower = eri_two_sum(2, -c);
     const eri_dd p = eri_dd_add(a, one_less_c);
+    eri_stow(&one_less_c);
+    eri_stow(&lower);
+    eri_stow(&p);
     /* A smaller p may have lost its relative accuracy. */
     if (!(c < 0 && p.hi >= 0x1p-20 && p.hi <= 0x1p32 && x >= 0x1p-100) ||
         !eri_kummer_has_peak(p.hi, lower.hi, x))
@@ -26,10 +33,13 @@ ERI_SERIES_RARE er_t eri_hyp1f1_by_tricomi(eri_dd a, double c, double x, double 
     double integral_error = 0;
     er_t total = eri_integrate(&f, &integral_error);
     er_t error = er_mul(total, er_from_double(integral_error));
+    eri_stow(&total);
+    eri_stow(&error);
     if (!eri_is_pole(a)) {
         const eri_dd c_less_one = eri_dd_neg(one_less_c);
         const eri_dd log = eri_dd_add(eri_log_abs_gamma(c_less_one),
                                       eri_dd_sub(eri_log_abs_gamma(p), eri_log_abs_gamma(a)));
+        eri_stow(&log);
         const er_t part =
             eri_times_exp_rarely(eri_kummer_around_peak(p, lower.hi, x, 0x1p-53), log);
         const bool negative = eri_gamma_is_negative(c_less_one) != eri_gamma_is_negative(a);
@@ -51,7 +61,10 @@ ER_INLINE er_t eri_euler_integral(eri_dd a, double b, eri_dd c, double x, double
         eri_dd_of(b), eri_dd_sub(a, c), eri_dd_neg(a), eri_scaled_of(eri_two_sum(1, -x)), 0,
         rest.hi};
     const eri_dd below = eri_dd_add(eri_log_abs_gamma(f.p), eri_log_abs_gamma(rest));
-    return eri_times_exp_rarely(eri_integrate(&f, error), eri_dd_sub(eri_log_abs_gamma(c), below));
+    const eri_dd log = eri_dd_sub(eri_log_abs_gamma(c), below);
+    eri_stow(&log);
+    const er_t integral = eri_integrate(&f, error);
+    return eri_times_exp_rarely(integral, log);
 }
 
 /* 2F1 within ERI_TRUSTED, or NaN. It takes x < 1, with a or b either 1 or between 0 and c. */
@@ -76,11 +89,13 @@ ERI_SERIES_RARE er_t eri_hyp2f1_by_euler(eri_series s)
     ERI_KEEP_LOOP
     for (int k = 0; k < (int)skipped; k++) {
         head = eri_scaled_add(head, term);
-        term = eri_next_term(s, x, eri_scaled_of(eri_two_sum(s.c, k)), k, term);
+        term = eri_next_term(&s, x, eri_scaled_of(eri_two_sum(s.c, k)), k, term);
     }
+    eri_stow(&head);
+    eri_stow(&term);
     double error = 0;
-    const er_t tail = er_mul(eri_scaled_value(term),
-                             eri_euler_integral(eri_dd_add_d(s.a, skipped), b, c, s.x, &error));
+    const er_t integral = eri_euler_integral(eri_dd_add_d(s.a, skipped), b, c, s.x, &error);
+    const er_t tail = er_mul(eri_scaled_value(term), integral);
     return eri_if_trusted(er_add(eri_scaled_value(head), tail),
                           er_add(er_mul(er_abs(tail), er_from_double(error + 0x1p-48)),
                                  er_add(er_ldexp(er_abs(eri_scaled_value(head)), -52),

@@ -15,7 +15,7 @@
 #define ERI_JACOBI_LEAST 64
 
 /* A starting value, to nearly the accuracy of a double-double if its parameters are small. */
-ERI_SERIES_RARE eri_estimate eri_jacobi_start(eri_series s)
+ERI_SERIES_STEP eri_estimate eri_jacobi_start(eri_series s)
 {
     if ((s.x < -3 || s.x > 0.75) && eri_hyp2f1_connects(s))
         return eri_hyp2f1_connected_in_dd(s);
@@ -24,6 +24,7 @@ ERI_SERIES_RARE eri_estimate eri_jacobi_start(eri_series s)
                        : s.x < 0                                         ? 2
                                                                          : 0;
     const eri_form form = eri_hyp2f1_form(number, s);
+    eri_stow(&form);
     int budget = 1 << 14;
     er_t sizes;
     return eri_form_estimate(form, eri_sum_in_dd(form.series, 0x1p-100, &budget, &sizes));
@@ -40,9 +41,16 @@ ERI_SERIES_RARE er_t eri_hyp2f1_by_jacobi(eri_series s)
         return eri_undefined();
 
     /* Every a and b on the way is exact, as it lies between 0 and the one given. */
-    const eri_estimate before = eri_jacobi_start(eri_gauss_series(low + steps, high - steps, c, x));
-    const eri_estimate now =
-        eri_jacobi_start(eri_gauss_series(low + (steps - 1), high - (steps - 1), c, x));
+    eri_stow(&c);
+    eri_stow(&x);
+    eri_stow(&low);
+    eri_stow(&high);
+    eri_stow(&steps);
+    eri_estimate start[2];
+    ERI_KEEP_LOOP
+    for (int i = 0; i < 2; i++)
+        start[i] = eri_jacobi_start(eri_gauss_series(low + (steps - i), high - (steps - i), c, x));
+    const eri_estimate before = start[0], now = start[1];
     const int64_t gap = before.value.exp - now.value.exp;
     if (!(before.error + now.error < ERI_TRUSTED) || gap < -256 || gap > 256)
         return eri_undefined();

@@ -97,7 +97,7 @@ ER_INLINE void eri_multiword_multiply(eri_multiword *x, int n, eri_two_limbs fac
     x->exp += INT64_C(64) * dropped;
 }
 
-ER_INLINE void eri_multiword_add(eri_multiword *sum, const eri_multiword *term, int n)
+ERI_SERIES_SHARED void eri_multiword_add(eri_multiword *sum, const eri_multiword *term, int n)
 {
     /* The sum drops the fewest limbs that leave room for the term and for a carry. */
     const int64_t sum_top = eri_limb_bits(sum->limb[n - 1]);

@@ -19,6 +19,7 @@ typedef struct {
 /* Multiplies x by the side, in as few passes as will hold its factors. */
 ERI_SERIES_RARE void eri_multiword_step(eri_multiword *x, int n, const eri_side *side, int k)
 {
+    eri_forget_stowed();
     eri_two_limbs pending = 1;
     ERI_KEEP_LOOP
     for (int i = 0; i <= 3; i++) {
@@ -51,14 +52,20 @@ ER_INLINE int eri_side_grain(const eri_side *side)
 
 /* The sum with n limbs, or NaN if those are too few or it takes too long. The sizes of the terms
    add up to less than 2^sizes, and the tolerance is at least 2^tolerance. */
-ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, const eri_side *lower,
-                                        int64_t sizes, int64_t tolerance, int n)
+ERI_SERIES_SHARED er_t eri_sum_with_limbs(eri_series s, const eri_side *upper,
+                                          const eri_side *lower, int64_t sizes, int64_t tolerance,
+                                          int n)
 {
+    eri_stow(&s);
     const double degree = eri_degree(s);
     eri_multiword term, sum;
     eri_multiword_set_one(&term, n);
     eri_multiword_set_one(&sum, n);
     eri_scaled bottom = eri_scaled_of(eri_dd_of(1));
+    eri_stow(&bottom);
+    eri_stow(&degree);
+    eri_stow(&sizes);
+    eri_stow(&tolerance);
     int64_t noise = 0, bits = 0; /* one rounding is below 2^noise, and the sum below 2^bits */
     int k = 0;
     for (bool done = false; !done;) {
@@ -79,7 +86,7 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
         bits = eri_multiword_bits(&sum, n);
         const int64_t wanted = bits - 1 + tolerance, allowed = wanted > noise ? wanted : noise;
         const int64_t excess = eri_multiword_bits(&term, n) - allowed;
-        done = k == degree || (excess <= 0 && eri_rest_fits(s, k, eri_scaled_shrink(excess), 1));
+        done = k == degree || (excess <= 0 && eri_rest_fits(&s, k, eri_scaled_shrink(excess), 1));
     }
 
     /* A term takes at most seven roundings, and each of five factors in two parts adds up to the
@@ -96,8 +103,10 @@ ERI_SERIES_STEP er_t eri_sum_with_limbs(eri_series s, const eri_side *upper, con
 
 /* The sum within ERI_TRUSTED and the tolerance, or NaN. The series must have short factors, and
    eri_sum_in_dd must have found `sizes` from so many terms. */
-ERI_SERIES_RARE er_t eri_sum_in_multiwords(eri_series s, er_t sizes, int terms, double tolerance)
+ERI_SERIES_STEP er_t eri_sum_in_multiwords(eri_series s, er_t sizes, int terms, double tolerance)
 {
+    eri_stow(&s);
+    eri_stow(&sizes);
     const double most = eri_most_terms(s);
     const eri_side upper = {
         {eri_factor_of(s.a, most), eri_factor_of(s.b, most), eri_factor_of(eri_dd_of(s.x), 0)},
@@ -105,6 +114,7 @@ ERI_SERIES_RARE er_t eri_sum_in_multiwords(eri_series s, er_t sizes, int terms, 
     const eri_side lower = {
         {eri_factor_of(eri_dd_of(s.c), most), {1, 0, 0, 0}, eri_factor_of(s.over, 0)}, 2};
     const int64_t tolerance_bits = er_from_double(tolerance).exp;
+    eri_stow(&tolerance_bits);
     er_t sum = eri_undefined();
     ERI_KEEP_LOOP
     for (int i = 1; i <= 3 && er_isnan(sum); i++) {

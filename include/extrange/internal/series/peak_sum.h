@@ -27,11 +27,11 @@ ERI_SERIES_STEP eri_numerator eri_series_numerator(eri_series s, double k)
 }
 
 /* ln(Gamma(a + k) Gamma(b + k) / Gamma(c + k)). */
-ERI_SERIES_STEP eri_dd eri_log_gammas(eri_series s, double k)
+ERI_SERIES_STEP eri_dd eri_log_gammas(const eri_series *s, double k)
 {
-    const eri_dd log =
-        eri_dd_sub(eri_log_abs_gamma(eri_dd_add_d(s.a, k)), eri_log_abs_gamma(eri_two_sum(s.c, k)));
-    return s.has_b ? eri_dd_add(log, eri_log_abs_gamma(eri_dd_add_d(s.b, k))) : log;
+    const eri_dd log = eri_dd_sub(eri_log_abs_gamma(eri_dd_add_d(s->a, k)),
+                                  eri_log_abs_gamma(eri_two_sum(s->c, k)));
+    return s->has_b ? eri_dd_add(log, eri_log_abs_gamma(eri_dd_add_d(s->b, k))) : log;
 }
 
 ERI_SERIES_STEP eri_partial eri_from_term_one(const eri_peak *state)
@@ -41,21 +41,21 @@ ERI_SERIES_STEP eri_partial eri_from_term_one(const eri_peak *state)
 }
 
 /* Returns the partial sum to start from. */
-ERI_SERIES_STEP eri_partial eri_peak_start(eri_peak *state, eri_series s)
+ERI_SERIES_SHARED eri_partial eri_peak_start(eri_peak *state, const eri_series *s)
 {
     /* The terms peak at the larger root of q - p = curve k^2 + slope k + at. Around it they are
        close to a normal curve, whose standard deviation is `width`. */
-    const eri_numerator p = eri_series_numerator(s, 0);
-    const double curve = 1 - p.curve, slope = s.c + 1 - p.slope, at = s.c - p.at;
+    const eri_numerator p = eri_series_numerator(*s, 0);
+    const double curve = 1 - p.curve, slope = s->c + 1 - p.slope, at = s->c - p.at;
     const double steepness = sqrt(fmax(slope * slope - 4 * curve * at, 1.0));
     const double peak = fmax((steepness - slope) / (2 * curve), 0.0);
-    const double width = sqrt((s.c + peak) * (peak + 1) / steepness);
+    const double width = sqrt((s->c + peak) * (peak + 1) / steepness);
     const double blocks = floor(fmin(10 * width, 7 * width + ERI_SHORT) / ERI_BLOCK_TERMS);
 
-    state->log_x = eri_log_positive(s.x);
+    state->log_x = eri_log_positive(s->x);
     state->origin = eri_log_gammas(s, 0);
-    state->term_one = er_mul(er_mul(er_from_double(s.a.hi), er_from_double(s.b.hi)),
-                             er_div(er_from_double(s.x), er_from_double(s.c)));
+    state->term_one = er_mul(er_mul(er_from_double(s->a.hi), er_from_double(s->b.hi)),
+                             er_div(er_from_double(s->x), er_from_double(s->c)));
     state->first = fmax(floor(peak - 10 * width), 1.0);
     state->scaled = state->first == 1;
     state->pause = state->first + (state->scaled ? ERI_SHORT : ERI_BLOCK_TERMS * fmax(blocks, 1.0));
@@ -67,7 +67,7 @@ ERI_SERIES_STEP eri_partial eri_peak_start(eri_peak *state, eri_series s)
     return sum;
 }
 
-ERI_SERIES_STEP void eri_peak_anchor(eri_peak *state, eri_series s, eri_partial *sum)
+ERI_SERIES_STEP void eri_peak_anchor(eri_peak *state, const eri_series *s, eri_partial *sum)
 {
     const eri_dd power =
         eri_dd_sub(eri_dd_mul_d(state->log_x, sum->k), eri_log_abs_gamma(eri_dd_of(sum->k + 1)));
@@ -89,7 +89,7 @@ ERI_SERIES_STEP void eri_peak_anchor(eri_peak *state, eri_series s, eri_partial 
 
 /* To be called when a block has ended the series or reached the pause. Returns whether the sum is
    complete; if not, the caller goes on adding blocks. */
-ERI_SERIES_STEP bool eri_peak_check(eri_peak *state, eri_series s, eri_partial *sum)
+ERI_SERIES_SHARED bool eri_peak_check(eri_peak *state, const eri_series *s, eri_partial *sum)
 {
     const bool paused = sum->k == state->pause;
     if (!state->scaled || (paused && !eri_rest_fits(s, sum->k, sum->term, 0x1p-7)))
@@ -113,12 +113,13 @@ ERI_SERIES_STEP er_t eri_sum_around_peak(eri_series s, bool has_b, double tolera
 {
     s.has_b = has_b;
     eri_peak state;
-    eri_partial sum = eri_peak_start(&state, s);
+    eri_partial sum = eri_peak_start(&state, &s);
     do {
+        s.has_b = has_b; /* a constant again, after the call */
         while (!eri_add_block(&sum, eri_series_numerator(s, sum.k), s.has_b, s.c, tolerance) &&
                sum.k != state.pause)
             continue;
-    } while (!eri_peak_check(&state, s, &sum));
+    } while (!eri_peak_check(&state, &s, &sum));
     return eri_make(sum.sum, sum.exp);
 }
 

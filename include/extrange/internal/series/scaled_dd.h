@@ -57,7 +57,7 @@ ER_INLINE eri_scaled eri_scaled_neg(eri_scaled x)
     return x;
 }
 
-ERI_SERIES_SHARED eri_scaled eri_scaled_mul(eri_scaled x, eri_scaled y)
+ER_INLINE eri_scaled eri_scaled_mul(eri_scaled x, eri_scaled y)
 {
     return eri_scaled_make(eri_dd_mul(x.frac, y.frac), x.size * y.size, x.exp + y.exp);
 }
@@ -74,7 +74,7 @@ ER_INLINE double eri_scaled_shrink(int64_t n)
     return eri_pow2(n > 0 ? 0 : n < -512 ? -512 : n);
 }
 
-ERI_SERIES_SHARED eri_scaled eri_scaled_add(eri_scaled x, eri_scaled y)
+ER_INLINE eri_scaled eri_scaled_add(eri_scaled x, eri_scaled y)
 {
     const double for_x = eri_scaled_shrink(x.exp - y.exp), for_y = eri_scaled_shrink(y.exp - x.exp);
     return eri_scaled_make(eri_dd_add(eri_dd_scale(x.frac, for_x), eri_dd_scale(y.frac, for_y)),
@@ -87,12 +87,12 @@ ER_INLINE double eri_scaled_share(eri_scaled term, eri_scaled sum)
     return term.size * eri_scaled_shrink(term.exp - sum.exp);
 }
 
-ERI_SERIES_SHARED er_t eri_scaled_value(eri_scaled x)
+ER_INLINE er_t eri_scaled_value(eri_scaled x)
 {
     return eri_normalize(x.frac.hi, x.exp);
 }
 
-ERI_SERIES_SHARED er_t eri_scaled_size(eri_scaled x)
+ER_INLINE er_t eri_scaled_size(eri_scaled x)
 {
     return eri_normalize(x.size, x.exp);
 }

@@ -3,25 +3,7 @@
 #define EXTRANGE_INTERNAL_SERIES_TERMS_H
 
 #include <extrange/internal/gamma.h>
-
-#define ERI_SERIES_STEP ER_INLINE __attribute__((always_inline))
-
-/* Out of line, so that the common path stays small and a kernel compiles each method once. */
-#if defined(__CUDA_ARCH__)
-#define ERI_SERIES_RARE ER_INLINE __attribute__((noinline))
-#elif defined(__CUDACC__)
-#define ERI_SERIES_RARE ER_INLINE
-#else
-#define ERI_SERIES_RARE static __attribute__((noinline, flatten, unused))
-#endif
-
-/* A step that many rare methods share: inline on the host, where it matters, and compiled once in a
-   kernel. */
-#ifdef __CUDA_ARCH__
-#define ERI_SERIES_SHARED ERI_SERIES_RARE
-#else
-#define ERI_SERIES_SHARED ER_INLINE
-#endif
+#include <extrange/internal/series/placement.h>
 
 /* The most terms spent on one result, over all the series tried for it. */
 #define ERI_MAX_TERMS (1 << 22)
@@ -86,14 +68,15 @@ ER_INLINE bool eri_is_pole(eri_dd z)
 
 /* A bound on |term j + 1 / term j| for every j >= k, by the rule of eri_add_block. There is none
    until the denominator has passed zero, and an overflow only loosens it. */
-ERI_SERIES_SHARED double eri_ratio_bound(eri_series s, double k)
+ERI_SERIES_SHARED double eri_ratio_bound(const eri_series *s, double k)
 {
-    const double a = fabs(s.a.hi + k + s.a.lo), b = s.has_b ? fabs(s.b.hi + k + s.b.lo) : 1;
-    const double c = s.c + k, next = k + 1;
+    eri_forget_stowed();
+    const double a = fabs(s->a.hi + k + s->a.lo), b = s->has_b ? fabs(s->b.hi + k + s->b.lo) : 1;
+    const double c = s->c + k, next = k + 1;
     if (c <= 0)
         return HUGE_VAL;
-    const double by_value = a / next * (b / c), by_slope = (s.has_b ? a + b : 1) / (c + next);
-    return fabs(s.x / s.over.hi) * eri_larger(eri_larger(by_value, by_slope), s.has_b ? 1 : 0);
+    const double by_value = a / next * (b / c), by_slope = (s->has_b ? a + b : 1) / (c + next);
+    return fabs(s->x / s->over.hi) * eri_larger(eri_larger(by_value, by_slope), s->has_b ? 1 : 0);
 }
 
 /* 1 if term * (r + r^2 + ...) < allowed, for r = p / q, else 0. A sign bit vectorises on processors
@@ -104,7 +87,7 @@ ER_INLINE uint64_t eri_tail_fits(double term, double p, double q, double allowed
 }
 
 /* Whether the terms after term k, whose size is `size`, add up to less than `allowed`. */
-ER_INLINE bool eri_rest_fits(eri_series s, double k, double size, double allowed)
+ER_INLINE bool eri_rest_fits(const eri_series *s, double k, double size, double allowed)
 {
     if (size > allowed)
         return false;
@@ -115,6 +98,7 @@ ER_INLINE bool eri_rest_fits(eri_series s, double k, double size, double allowed
 /* ln x within 2^-102, for positive finite x. */
 ERI_SERIES_RARE eri_dd eri_log_rarely(er_t x)
 {
+    eri_forget_stowed();
     return eri_log_wide(x, HUGE_VAL);
 }
 
@@ -126,12 +110,14 @@ ER_INLINE eri_dd eri_log_positive(double x)
 /* ln(1 + x) within 2^-102, for finite x > -1. */
 ERI_SERIES_RARE eri_dd eri_log1p_rarely(eri_dd x)
 {
+    eri_forget_stowed();
     return eri_dd_log1p(x, HUGE_VAL);
 }
 
 /* ln |Gamma(z)|, away from the poles. Its absolute error is 2^-50 plus 2^-101 of its size. */
 ERI_SERIES_RARE eri_dd eri_log_abs_gamma(eri_dd z)
 {
+    eri_forget_stowed();
     bool negative = false;
     const eri_dd log = eri_log_gamma(z.hi > 0 ? z : eri_dd_add_d(eri_dd_neg(z), 1));
     return z.hi > 0 ? log : eri_dd_sub(eri_log_cosecant(z, &negative), log);
@@ -156,6 +142,7 @@ ER_INLINE er_t eri_sum_times_exp(er_t sum, eri_dd x)
 /* The same, out of line. */
 ERI_SERIES_RARE er_t eri_times_exp_rarely(er_t sum, eri_dd x)
 {
+    eri_forget_stowed();
     return eri_sum_times_exp(sum, x);
 }
 

@@ -43,6 +43,8 @@ ERI_SERIES_RARE eri_dd eri_log_integrand(const eri_integrand *f, double u)
 {
     const er_t node = eri_times_exp_rarely(eri_make(1, 0), eri_dd_of(u));
     const eri_scaled s = eri_scaled_shift(eri_dd_of(node.frac), node.exp);
+    eri_stow(&node);
+    eri_stow(&s);
     const eri_dd log =
         eri_dd_add(eri_dd_mul(f->p, eri_log_rarely(node)), eri_dd_mul(f->q, eri_scaled_log1p(s)));
     if (f->x != 0)
@@ -72,6 +74,9 @@ ER_INLINE double eri_integrand_peak(const eri_integrand *f, double log_w, double
 ERI_SERIES_RARE double eri_sum_nodes(const eri_integrand *f, eri_dd top, double u, double step,
                                      double edge, double rate)
 {
+    eri_stow(&top);
+    eri_stow(&edge);
+    eri_stow(&rate);
     /* As the integrand only falls, the rest is at most this many times a node. */
     const double nodes = (2 * ERI_INTEGRAND_REACH + 1 / rate) / fabs(step),
                  fall = rate * fabs(step);
@@ -89,7 +94,7 @@ ERI_SERIES_RARE double eri_sum_nodes(const eri_integrand *f, eri_dd top, double 
 
 /* The integral, or NaN. *error becomes a bound on its relative error. The sizes of p, q and r must
    be below 2^40, and x must be 0 or lie within 2^-100 and 2^100. */
-ERI_SERIES_RARE er_t eri_integrate(const eri_integrand *f, double *error)
+ERI_SERIES_STEP er_t eri_integrate(const eri_integrand *f, double *error)
 {
     const double log_w = eri_log_rarely(eri_scaled_value(f->w)).hi;
     const double far = 36 + eri_log_positive(1 + fabs(f->q.hi) + fabs(f->r.hi) + f->x).hi;
@@ -102,6 +107,10 @@ ERI_SERIES_RARE er_t eri_integrate(const eri_integrand *f, double *error)
     double step = eri_pow2(er_from_double(0.8 / sqrt(fmax(curvature, 4.0))).exp);
     const double centre = step * rint(peak / step);
     const eri_dd top = eri_log_integrand(f, centre);
+    eri_stow(&top);
+    eri_stow(&left);
+    eri_stow(&right);
+    eri_stow(&centre);
     double total = 0;
     ERI_KEEP_LOOP
     for (int pass = 0; pass < 5; pass++) {

@@ -61,6 +61,7 @@ ERI_SERIES_STEP void eri_add_terms(eri_running *r, eri_series s, double x)
    NaN if it is too long or leaves the range. c must be no pole. `has_b` is a constant. */
 ERI_SERIES_STEP double eri_sum_unscaled(eri_series s, bool has_b, double tolerance, bool dd)
 {
+    eri_stow(&s);
     s.has_b = has_b;
     const eri_dd x = has_b ? eri_either_div(eri_dd_of(s.x), s.over, dd) : eri_dd_of(s.x);
     const double degree = eri_degree(s);
@@ -74,7 +75,7 @@ ERI_SERIES_STEP double eri_sum_unscaled(eri_series s, bool has_b, double toleran
         /* In double-double, blocks wait until the terms are too small to cancel the sum. */
         blocks = blocks ||
                  (r.k >= blocks_from &&
-                  (!dd || (64 * fabs(r.term.hi) < fabs(r.sum.hi) && eri_ratio_bound(s, r.k) < 1)));
+                  (!dd || (64 * fabs(r.term.hi) < fabs(r.sum.hi) && eri_ratio_bound(&s, r.k) < 1)));
         double least = HUGE_VAL;
         if (blocks) {
             eri_add_terms(&r, s, x.hi);
@@ -88,7 +89,7 @@ ERI_SERIES_STEP double eri_sum_unscaled(eri_series s, bool has_b, double toleran
         }
         if (ERI_RARE(r.k > ERI_UNSCALED_TERMS || least < 0x1p-900 || !(r.roundings < HUGE_VAL)))
             return (double)NAN;
-        done = r.k == degree || eri_rest_fits(s, r.k, fabs(r.term.hi), tolerance * fabs(r.sum.hi));
+        done = r.k == degree || eri_rest_fits(&s, r.k, fabs(r.term.hi), tolerance * fabs(r.sum.hi));
     }
     return 0x1p-53 * r.roundings < ERI_TRUSTED / 4 * fabs(r.sum.hi) ? r.sum.hi : 0;
 }
