@@ -52,6 +52,9 @@ check 'cuonce.c compiles as C' build c --compiler-options=-std=c11,-fexceptions
 library_works 'as C'
 check 'cuonce.c compiles as C++' build c++ -std=c++17
 library_works 'as C++'
+check 'a program links with cuonce.o before its own object' builds late_mirror \
+    $nvcc -I. cuonce.o late_mirror.cu -Xlinker @cuonce.flags $shared_runtime
+runs_anywhere 'whatever the link order, a mirror that a static object read too early' late_mirror
 check 'without its flags it is refused' fails_with $marker builds refused $nvcc -shared cuonce.o table.o
 check 'without the launch hook it needs none' builds filter \
     "$NVCC" $CUDA_GENCODE $unoptimised -I. -DCUONCE_NO_LAUNCH_HOOK -Xcompiler -fexceptions cuonce.c filter.cu $shared_runtime

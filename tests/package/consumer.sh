@@ -30,6 +30,7 @@ expect() {
     case ${1##*/} in
     host*) on_gpu='42 CUONCE_OK' without='prints' message='42 CUONCE_NO_DEVICE' ;;
     kernel*) on_gpu=$(printf '6922.830137\nuploaded') on_standin=uploaded ;;
+    late_mirror) on_gpu=2.5 ;;
     readme) message="group 'filter'" ;;
     esac
 }

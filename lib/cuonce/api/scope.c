@@ -239,9 +239,8 @@ static cuonce_status find_scope_around(struct cuonce_open_scope *open)
 
 static UNLOCKS cuonce_status begin_in_cover(struct cuonce_call *call, cuonce_scope *scope,
                                             struct cuonce_open_scope *open, const cuonce_put *puts,
-                                            size_t count)
+                                            size_t count, struct cuonce_put_job *jobs)
 {
-    struct cuonce_put_job few[8], *jobs = few;
     struct cuonce_lane *lane;
     if (open->stream_id == 0)
         TRY(UNLOCKED(cuonce_ask_stream(open->stream, &open->stream_id)));
@@ -251,9 +250,6 @@ static UNLOCKS cuonce_status begin_in_cover(struct cuonce_call *call, cuonce_sco
     if (open->stream_id == 0)
         return cuonce_make_ready(call, open->cover);
     TRY(cuonce_fill_cover(call, open->cover));
-    if (count > sizeof few / sizeof *few &&
-        (jobs = (struct cuonce_put_job *)cuonce_scratch(call, count * sizeof *jobs)) == NULL)
-        return CUONCE_NO_MEMORY;
     TRY(prepare_puts(call, open, puts, count, jobs));
     TRY(find_scope_around(open));
     TRY(cuonce_enter(open, &lane));
@@ -298,11 +294,12 @@ static UNLOCKS cuonce_status find_cover_again(struct cuonce_call *call, const cu
 
 /* `open` has what could be found with no mutex. */
 static SLOW_PATH NO_MUTEX cuonce_status begin_slowly(cuonce_scope *scope, const cuonce_group *group,
-                                                     struct cuonce_open_scope *open,
+                                                     struct cuonce_open_scope open,
                                                      const cuonce_put *puts, size_t count,
                                                      const cuonce_binary *caller,
                                                      const cuonce_file *file)
 {
+    struct cuonce_put_job few[8], *jobs = few;
     LOCKED_GPU_CALL(call, caller);
     if (group && group->kind != CUONCE_GROUP_SCOPED)
         return cuonce_fail(CUONCE_MISUSE,
@@ -312,8 +309,11 @@ static SLOW_PATH NO_MUTEX cuonce_status begin_slowly(cuonce_scope *scope, const 
         return cuonce_fail(CUONCE_MISUSE, "the list of puts is a null pointer");
     if (count > PTRDIFF_MAX / sizeof(struct cuonce_put_job))
         return cuonce_fail(CUONCE_MISUSE, "no list can hold %zu puts", count);
-    TRY(find_cover_again(&call, group, file, open));
-    return cuonce_blame_call(begin_in_cover(&call, scope, open, puts, count), &call, group);
+    TRY(find_cover_again(&call, group, file, &open));
+    if (count > sizeof few / sizeof *few &&
+        (jobs = (struct cuonce_put_job *)cuonce_scratch(&call, count * sizeof *jobs)) == NULL)
+        return cuonce_blame_call(CUONCE_NO_MEMORY, &call, group);
+    return cuonce_blame_call(begin_in_cover(&call, scope, &open, puts, count, jobs), &call, group);
 }
 
 static inline NO_MUTEX struct cuonce_cover *
@@ -344,7 +344,7 @@ cuonce_status cuonce_begin_for(cuonce_scope *scope, cuonce_group *group, cuonce_
         shared.stream = stream;
         shared.stream_id = stream_id;
         shared.context = context;
-        return begin_slowly(scope, group, &shared, NULL, 0, caller, file);
+        return begin_slowly(scope, group, shared, NULL, 0, caller, file);
     }
     open->cover = cover;
     open->stream = stream;
@@ -369,7 +369,7 @@ cuonce_status cuonce_begin_with_for(cuonce_scope *scope, cuonce_group *group, cu
     open.cover = look_up_scoped(group, open.context, file);
     open.stream = stream;
     open.exclusive = true;
-    return begin_slowly(scope, group, &open, puts, count, caller, file);
+    return begin_slowly(scope, group, open, puts, count, caller, file);
 }
 
 /* ---- Ending ---- */

@@ -36,8 +36,7 @@ static cuonce_status grow_table(struct cuonce_table *table)
     entries->mask = size - 1;
     entries->at = (struct cuonce_entry *)(entries + 1);
     entries->smaller = table->entries;
-    FOR_EACH_ENTRY(entry, table)
-    {
+    FOR_EACH_ENTRY (entry, table) {
         insert_entry(entries, *entry);
     }
     STORE(table->entries, entries, RELEASE);

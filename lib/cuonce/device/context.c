@@ -181,9 +181,3 @@ cuonce_status cuonce_blame_device(cuonce_status status, const struct cuonce_call
                ? cuonce_blame(status, "%s", call->context->description.device)
                : status;
 }
-
-cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,
-                                const cuonce_group *group)
-{
-    return cuonce_blame_device(cuonce_blame_group(status, group), call);
-}

@@ -53,8 +53,13 @@ INTERNAL UNLOCKS void cuonce_run_release(struct cuonce_call *call, struct cuonce
 
 /* Put the call's device, if any, before the message of a failure; and the group too. */
 INTERNAL cuonce_status cuonce_blame_device(cuonce_status status, const struct cuonce_call *call);
-INTERNAL cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,
-                                         const cuonce_group *group);
+static inline cuonce_status cuonce_blame_call(cuonce_status status, const struct cuonce_call *call,
+                                              const cuonce_group *group)
+{
+    if (status != CUONCE_OK)
+        cuonce_blame_device(cuonce_blame_group(status, group), call);
+    return status;
+}
 
 /* ---- context_map.c: from a context to a group's site, a file's route or a singleton's instance */
 

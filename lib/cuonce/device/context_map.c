@@ -13,15 +13,13 @@ static bool is_green_entry(const struct cuonce_entry *entry)
 static void drop_green_entries(struct cuonce_table *table)
 {
     size_t green = 0;
-    FOR_EACH_ENTRY(entry, table)
-    {
+    FOR_EACH_ENTRY (entry, table) {
         green += is_green_entry(entry);
     }
     if (green <= GREEN_ENTRIES_EACH * (table->entries->count - green))
         return;
     /* A removal may move the next entry into this one's place. */
-    FOR_EACH_ENTRY(entry, table)
-    {
+    FOR_EACH_ENTRY (entry, table) {
         while (entry->number != 0 && is_green_entry(entry))
             cuonce_remove_entry(table, entry->number, entry->pointer);
     }

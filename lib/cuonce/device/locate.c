@@ -80,8 +80,7 @@ cuonce_status cuonce_locate_copies(struct cuonce_call *call, const struct cuonce
 {
     const cuonce_group *const group = cover->site->group;
     if (cover->part) {
-        FOR_EACH_COPY_IN(copy, cover->part->file, group)
-        {
+        FOR_EACH_COPY_IN (copy, cover->part->file, group) {
             if (needs_lookup(call, cover, copy))
                 TRY(cuonce_blame_constant(locate_copy(call, cover, copy), copy->constant,
                                           copy->source));

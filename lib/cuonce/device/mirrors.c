@@ -40,8 +40,7 @@ cuonce_status cuonce_compare_mirrors(struct cuonce_call *call, const cuonce_grou
     if (of_group(group)->provisional == 0)
         return CUONCE_OK;
     if (file) {
-        FOR_EACH_COPY_IN(copy, file, group)
-        {
+        FOR_EACH_COPY_IN (copy, file, group) {
             TRY(cuonce_compare_mirror(call, copy->constant));
         }
         return CUONCE_OK;

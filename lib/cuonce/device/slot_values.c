@@ -128,8 +128,7 @@ cuonce_status cuonce_read_own_bytes(struct cuonce_call *call, const struct cuonc
 {
     struct cuonce_site *const site = cover->site;
     if (cover->part && !site->attached) {
-        FOR_EACH_COPY_IN(copy, cover->part->file, site->group)
-        {
+        FOR_EACH_COPY_IN (copy, cover->part->file, site->group) {
             TRY(read_if_needed(call, site, copy->constant));
         }
         return CUONCE_OK;

@@ -168,7 +168,8 @@ cuonce_status cuonce_fail_cuda(int error, const char *function)
     if (error == 0)
         return CUONCE_OK;
     const struct meaning meaning = meaning_of(error);
-    return cuonce_fail(meaning.status, "%s gave %s (%s); %s", function,
-                       cudaGetErrorName((cudaError_t)error), cudaGetErrorString((cudaError_t)error),
-                       meaning.cure);
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a later CUDA has more errors
+    const cudaError_t code = (cudaError_t)error;
+    return cuonce_fail(meaning.status, "%s gave %s (%s); %s", function, cudaGetErrorName(code),
+                       cudaGetErrorString(code), meaning.cure);
 }

@@ -29,8 +29,7 @@ void cuonce_remove_launcher(struct cuonce_launcher *launcher)
     *launcher->link = launcher->next;
     if (launcher->next)
         launcher->next->link = launcher->link;
-    FOR_EACH_ENTRY(entry, &launcher->views)
-    {
+    FOR_EACH_ENTRY (entry, &launcher->views) {
         free(entry->value);
     }
     cuonce_free_table(&launcher->views);

@@ -37,8 +37,7 @@ static bool has_been_filled(const struct cuonce_need *need, const struct cuonce_
 {
     if (!cover || !need->file->binary || (cover->epoch == 0 && cover->site->whole.epoch == 0))
         return false;
-    FOR_EACH_COPY_IN(copy, need->file, need->group)
-    {
+    FOR_EACH_COPY_IN (copy, need->file, need->group) {
         const struct cuonce_target *const target = cuonce_target_in(cover->part, copy->constant);
         if (!target || !target->filled)
             return false;
@@ -53,10 +52,9 @@ bool cuonce_is_up_to_date(const struct cuonce_need *need, uint64_t context)
         whole ? cuonce_look_up_cover(need->group, whole->site->object.context->identity.id,
                                      need->file)
               : NULL;
-    if (!has_been_filled(need, cover))
+    if (!cover || !has_been_filled(need, cover))
         return false;
-    FOR_EACH_COPY_IN(copy, need->file, need->group)
-    {
+    FOR_EACH_COPY_IN (copy, need->file, need->group) {
         const struct cuonce_target *const target = cuonce_target_in(cover->part, copy->constant);
         if (target->stale.count > 0 || target->slot->pending.count > 0 ||
             (order_of(cover->site)->exclusive && cuonce_lacks_a_put(target)))

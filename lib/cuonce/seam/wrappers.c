@@ -326,7 +326,7 @@ __attribute__((constructor(101))) static void seam_loads(void)
     seam = cuonce_link_seam(&cuonce_this_binary, __builtin_return_address(0), find_kernel_function);
 }
 
-/* An archive's members follow the objects that need them, so this runs after their constructors. */
+/* Until this has run, the binary is surely still constructing. */
 __attribute__((constructor)) static void seam_has_loaded(void)
 {
     seam->constructed(&cuonce_this_binary);

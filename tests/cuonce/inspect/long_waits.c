@@ -1,42 +1,9 @@
-/* A wait for another thread that passes 10 s is told on stderr, with no CUONCE_LOG. The linker
-   diverts libcuonce's clock and its timed waits here, so that its time runs fast. */
+/* A wait for another thread that passes 10 s is told on stderr, with no CUONCE_LOG. */
+#include "tests/cuonce/fixture/fast_clock.h"
 #include "tests/cuonce/fixture/gain.h"
 
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { SPEED = 50, SECOND = 1000000000 };
-
-int __real_clock_gettime(clockid_t clock, struct timespec *time);
-int __wrap_clock_gettime(clockid_t clock, struct timespec *time);
-int __real_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                  const struct timespec *deadline);
-int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                  const struct timespec *deadline);
-
-int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
-{
-    const int result = __real_clock_gettime(clock, time);
-    const int64_t nanoseconds = (int64_t)time->tv_nsec * SPEED;
-    *time = (struct timespec){time->tv_sec * SPEED + nanoseconds / SECOND, nanoseconds % SECOND};
-    return result;
-}
-
-int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                  const struct timespec *deadline)
-{
-    const struct timespec real = {deadline->tv_sec / SPEED,
-                                  (deadline->tv_sec % SPEED * SECOND + deadline->tv_nsec) / SPEED};
-    return __real_pthread_cond_timedwait(condition, mutex, &real);
-}
-
-static time_t fast_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
 
 static const char words[] = "has waited 10 s for";
 
@@ -45,15 +12,17 @@ static void check_told(void (*holder_work)(void), void (*waiter_work)(void), con
 {
     struct task holder, waiter;
     char told[1024];
+    hurry();
     start_task(&holder, holder_work);
     await_flag(&has_paused);
     divert_stderr();
-    const time_t start = fast_seconds();
+    const double start = seconds();
     start_task(&waiter, waiter_work);
     for (int polls = 0; polls < 4000 && !contains(log_text(), words); polls++)
         usleep(5000);
-    const time_t waited = fast_seconds() - start;
-    usleep(25 * 1000000 / SPEED);
+    const double waited = seconds() - start;
+    while (seconds() < start + waited + 25)
+        usleep(5000);
     snprintf(told, sizeof told, "%.1000s", log_text());
     raise_flag(&may_resume);
     join(holder.thread), join(waiter.thread);

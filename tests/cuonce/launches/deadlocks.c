@@ -1,8 +1,8 @@
 /* A launch never deadlocks. CUDA cannot tell whether a kernel reads a constant, so each of these
    programs is right, and must run to its end. */
-#include "fast_clock.h"
 #include "library/said.h"
 #include "library/steps.h"
+#include "tests/cuonce/fixture/fast_clock.h"
 
 static cudaStream_t stream, other;
 static cuonce_scope scope;
