@@ -374,7 +374,9 @@ static void busy_worker(int index)
         else if (i % LAUNCHES == 0)
             copy_async(job_text, expected[i], stream);
         std::this_thread::yield();
-        job_text.launch({out + i * sizeof *found, job_text.symbol, TEXT_SIZE, 20000}, stream);
+        job_text.launch(
+            {out + static_cast<size_t>(i) * sizeof *found, job_text.symbol, TEXT_SIZE, 20000},
+            stream);
     }
     CUDA(cudaGetLastError());
     fetch(found, out, sizeof found, stream);
