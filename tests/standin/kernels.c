@@ -97,6 +97,7 @@ int plan_kernel(struct CUgraphNode_st *node, const void *kernel, void **argument
 {
     const struct entry *entry;
     PASS(load_kernel(&entry, kernel, storage));
+    entry->module->launched = true;
     *node = (struct CUgraphNode_st){.type = cudaGraphNodeTypeKernel,
                                     .probe.nanoseconds = 1000,
                                     .bumps = strstr(entry->name, "_bump") != NULL};

@@ -134,7 +134,7 @@ struct module {
     struct entry *entries; /* the last first */
     size_t constant_bytes;
     CUcontext context; /* of a CUmodule */
-    bool registered, refused;
+    bool registered, refused, launched;
 };
 struct entry {
     struct entry *next;

@@ -99,7 +99,8 @@ int load(const struct module *module, CUcontext storage)
 
 int unload(const void *handle)
 {
-    finish_all(module_of(handle)->context);
+    if (module_of(handle)->launched || !module_of(handle)->registered)
+        finish_all(module_of(handle)->context);
     struct module **const link = link_to(handle), *const module = *link;
     *link = module->next;
     free_blocks(NULL, module);

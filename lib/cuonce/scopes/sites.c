@@ -151,11 +151,25 @@ static struct cuonce_slot *unlist_slots(struct cuonce_site *site, const cuonce_b
     return gone;
 }
 
+static bool has_filled_code(const struct cuonce_site *site, const cuonce_binary *binary)
+{
+    for (const struct cuonce_part *part = site->attached; part; part = part->next) {
+        FOR_EACH_TARGET (target, part) {
+            if ((!binary || target->slot->constant->binary == binary) &&
+                (target->filled || site->outbox.lost > 0))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Returns the binary's slots, which nothing else refers to any more. */
 static UNLOCKS struct cuonce_slot *take_out(struct cuonce_site *site, const cuonce_binary *binary,
-                                            bool *had_files)
+                                            bool *had_files, bool *had_code)
 {
     HOLD_SENDING(site);
+    *had_code = has_filled_code(site, binary);
+    site->object.context->detached += *had_code;
     struct cuonce_part *const files = unlist_files(site, binary);
     *had_files = files != NULL;
     free_parts(site, files);
@@ -170,10 +184,15 @@ static bool must_be_released(const struct cuonce_slot *slot)
 static UNLOCKS void remove_from_site(struct cuonce_call *call, struct cuonce_site *site,
                                      const cuonce_binary *binary)
 {
-    bool had_files;
-    struct cuonce_slot *slot = take_out(site, binary, &had_files);
-    if (had_files)
+    bool had_files, had_code;
+    struct cuonce_slot *slot = take_out(site, binary, &had_files, &had_code);
+    /* Attached code outlives the binary, and CUDA's own unloading may not wait for its kernels. */
+    if (had_code) {
+        cuonce_wait_for_readers(call, site);
+        site->harmless = 0;
+    } else if (had_files) {
         finish_copies(call, site);
+    }
     for (struct cuonce_slot *next; slot; slot = next) {
         next = slot->next;
         if (must_be_released(slot))
@@ -225,9 +244,8 @@ static UNLOCKS void clear_site(struct cuonce_call *call, const void *group, void
     for (struct cuonce_lane *lane = order->lanes; lane; lane = lane->next)
         if (LOAD(lane->serial, ACQUIRE) != 0)
             cuonce_leave(lane, true);
-    free_parts(site, site->attached);
-    site->attached = NULL;
     remove_from_site(call, site, NULL);
+    free_parts(site, site->attached);
     const bool alive = finish_copies(call, site);
     cuonce_free_outbox(&site->outbox, alive);
     cuonce_delete_lanes(order, alive);

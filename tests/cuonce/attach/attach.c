@@ -350,7 +350,8 @@ static void check_to_another_group(bool unload)
     else
         OK(detach(group, &code));
     OK(attach(&scoped, &code));
-    CHECK(scope_reads_gain(7) && got_gain(out, 1, stream));
+    CHECK(scope_reads_gain(7));
+    CHECK(got_gain(out, 1, stream));
 }
 
 static void to_another_group(void)
@@ -370,7 +371,10 @@ static void later_constant(void)
     void *const guest = load_plugin("guest");
     OK(cuonce_ensure(&plain));
     CHECK(code_reads(&code, "extra", &(int){GUEST_EXTRA}, NULL));
+    cudaStream_t stream = new_stream();
+    start_long_read("extra", stream);
     unload_plugin(guest);
+    CHECK(cudaStreamQuery(stream) == cudaSuccess);
     OK(CUONCE_SET(weights, &changed));
     CHECK(reads_weights(changed));
     detach_and_unload(&plain);
@@ -515,7 +519,7 @@ static void module_is_forgotten(void)
     X(again_after_detach_in_scope, BOTH, "keeps a kernel's put, though detached inside the scope") \
     X(to_another_group, BOTH, "keeps a running kernel's value as it moves to another group") \
     X(after_its_group_unloads, BOTH, "keeps a running kernel's value after its group unloads") \
-    X(later_constant, BOTH, "gets a constant that joins the group later") \
+    X(later_constant, BOTH, "gets a later constant, whose unloading waits for its kernels") \
     X(group_unloads, BOTH, "is forgotten when the group's binary unloads") \
     X(interleaved, STANDIN, "may be detached and unloaded at any step of a scope")
 // clang-format on
