@@ -18,9 +18,9 @@
     X(cudaLaunchKernelExC_ptsz, LAUNCH_EX, ALWAYS, cudaStreamPerThread) \
     X(cudaGraphLaunch, REPLAY, ALWAYS, cudaStreamLegacy) \
     X(cudaGraphLaunch_ptsz, REPLAY, ALWAYS, cudaStreamPerThread) \
-    X(__cudaGetKernel, GET_HANDLE, LATER, 0) \
-    X(cudaGetKernel, GET_HANDLE, LATER, 0) \
-    X(cudaGetFuncBySymbol, GET_HANDLE, ALWAYS, 0) \
+    X(__cudaGetKernel, GET_HANDLE, LATER, CUkern_st) \
+    X(cudaGetKernel, GET_HANDLE, LATER, CUkern_st) \
+    X(cudaGetFuncBySymbol, GET_HANDLE, ALWAYS, CUfunc_st) \
     X(cudaGraphAddKernelNode, ADD_KERNEL, ALWAYS, 0) \
     X(cudaGraphKernelNodeSetParams, SET_NODE, ALWAYS, kernel_node) \
     X(cudaGraphExecKernelNodeSetParams, SET_EXEC_NODE, ALWAYS, kernel_node) \

@@ -109,15 +109,17 @@ static void try_launch(void (*launch)(void), const char *file)
           real(runs ? graph : NULL, stream))
 
 /* From CUDA 13 on, nvcc's stubs launch by such a handle. */
-#define WRAP_GET_HANDLE(wrap, real, when, unused)                                     \
-    DECLARE_WRAPPER(wrap, real, when, cudaError_t, (void **handle, const void *stub)) \
-    {                                                                                 \
-        if (RARELY(trial != NO_TRIAL))                                                \
-            return cudaSuccess;                                                       \
-        const cudaError_t error = real(handle, stub);                                 \
-        if (error == cudaSuccess && is_watching())                                    \
-            seam->gave_handle(&cuonce_this_binary, *handle, stub);                    \
-        return error;                                                                 \
+struct CUkern_st;
+
+#define WRAP_GET_HANDLE(wrap, real, when, tag)                                               \
+    DECLARE_WRAPPER(wrap, real, when, cudaError_t, (struct tag * *handle, const void *stub)) \
+    {                                                                                        \
+        if (RARELY(trial != NO_TRIAL))                                                       \
+            return cudaSuccess;                                                              \
+        const cudaError_t error = real(handle, stub);                                        \
+        if (error == cudaSuccess && is_watching())                                           \
+            seam->gave_handle(&cuonce_this_binary, *handle, stub);                           \
+        return error;                                                                        \
     }
 
 /* ---- Graphs' kernel nodes. A node that must not be made gets null parameters. ---- */
@@ -315,7 +317,9 @@ WRAPPED_FUNCTIONS(DEFINE_WRAPPER)
 
 static int find_kernel_function(const void *stub, void **function)
 {
-    const cudaError_t error = __real_cudaGetFuncBySymbol(function, stub);
+    cudaFunction_t found = NULL;
+    const cudaError_t error = __real_cudaGetFuncBySymbol(&found, stub);
+    *function = found;
     if (error != cudaSuccess)
         cudaGetLastError();
     return (int)error;
