@@ -3,9 +3,11 @@
 
 #include <stdlib.h>
 
-struct CUgraphExec_st {
+/* As with streams, those that a program has not destroyed are CUDA's, and no leak. */
+static struct CUgraphExec_st {
     struct CUgraph_st graph;
-};
+    cudaGraphExec_t next;
+} *executables;
 
 struct CUgraphNode_st *append_node(CUgraph graph, const struct CUgraphNode_st *node)
 {
@@ -62,7 +64,20 @@ static int list_nodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
 static int instantiate(cudaGraphExec_t *executable, cudaGraph_t graph)
 {
     *executable = zeroed(sizeof **executable);
-    (*executable)->graph = *graph;
+    **executable = (struct CUgraphExec_st){*graph, executables};
+    executables = *executable;
+    return 0;
+}
+
+static int destroy_executable(cudaGraphExec_t executable)
+{
+    cudaGraphExec_t *link = &executables;
+    while (*link && *link != executable)
+        link = &(*link)->next;
+    if (!*link)
+        undefined("an executable graph was destroyed twice");
+    *link = executable->next;
+    free(executable);
     return 0;
 }
 
@@ -147,7 +162,7 @@ cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
 cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags)
     PLAIN(((void)flags, *pGraph = zeroed(sizeof **pGraph), 0))
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) PLAIN((free(graph), 0))
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) PLAIN((free(graphExec), 0))
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) PLAIN(destroy_executable(graphExec))
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
     PLAIN(list_nodes(graph, nodes, numNodes))
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph, unsigned long long flags)
