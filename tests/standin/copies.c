@@ -66,12 +66,13 @@ int copy_sync(void *to, const void *from, size_t size, CUstream stream)
     return 0;
 }
 
-int plan_symbol_copy(struct work *work, struct symbol_copy copy)
+int plan_symbol_copy(struct work *work, struct symbol_copy copy, bool checks_range)
 {
     void *address;
     size_t room;
     PASS(symbol_address(&address, &room, copy.symbol));
-    if (copy.offset > room || copy.size > room - copy.offset)
+    const bool overruns = copy.offset > room || copy.size > room - copy.offset;
+    if (overruns && checks_range)
         return cudaErrorInvalidValue;
     const bool with_host =
         copy.kind == (copy.to_symbol ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost);
@@ -80,6 +81,8 @@ int plan_symbol_copy(struct work *work, struct symbol_copy copy)
     if (copy.size != 0 &&
         (!copy.other || (copy.kind == cudaMemcpyDeviceToDevice && is_pageable(copy.other))))
         return cudaErrorInvalidValue;
+    if (overruns)
+        undefined("an asynchronous copy leaves its symbol, and may reach the next");
     if (with_host && is_device_address(copy.other))
         undefined("a copy's direction names the host, but its memory is on the device");
     void *const inside = (char *)address + copy.offset;

@@ -30,7 +30,7 @@ static int plan(struct CUgraphNode_st *node, struct task task)
     if (task.kernel)
         return plan_kernel(node, task.kernel->func, task.kernel->kernelParams, current->storage);
     *node = (struct CUgraphNode_st){.type = cudaGraphNodeTypeMemcpy};
-    return task.copy ? plan_symbol_copy(&node->copy, *task.copy) : cudaErrorInvalidValue;
+    return task.copy ? plan_symbol_copy(&node->copy, *task.copy, true) : cudaErrorInvalidValue;
 }
 
 static int add_node(cudaGraphNode_t *added, cudaGraph_t graph, struct task task)

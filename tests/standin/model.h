@@ -271,7 +271,7 @@ struct symbol_copy {
     size_t size, offset;
     enum cudaMemcpyKind kind;
 };
-int plan_symbol_copy(struct work *work, struct symbol_copy copy);
+int plan_symbol_copy(struct work *work, struct symbol_copy copy, bool checks_range);
 int copy_directed(void *to, bool to_device, const void *from, bool from_device, size_t size,
                   CUstream stream);
 int fill_async(void *to, unsigned char byte, size_t size, CUstream stream);

@@ -16,7 +16,7 @@ cudaError_t leave(int error)
 static int copy_symbol(struct symbol_copy copy, bool waits, CUstream stream)
 {
     struct work work;
-    PASS(plan_symbol_copy(&work, copy));
+    PASS(plan_symbol_copy(&work, copy, waits));
     return (waits ? copy_sync : copy_async)(work.to, work.from, work.size, stream);
 }
 

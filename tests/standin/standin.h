@@ -21,6 +21,8 @@
      good. That holds in a plug-in too, which would have a runtime of its own. A constructor may set
      any of these variables, as they are read whenever they matter.
    - A file's constants lie side by side, and a copy into the padding between them aborts.
+   - An asynchronous copy to or from a symbol checks no range, and aborts if it leaves the symbol.
+   - Unloading a file waits for the device only if one of its kernels has been launched.
    - A stub, its cudaKernel_t and its CUfunction in each context are all different, as are a library
      and its CUmodule in each context.
    - A green context that becomes current in a second thread aborts.

@@ -21,15 +21,19 @@ static const void *memory_in(const struct cuonce_symbol_call *use)
     return use->use == COPY_TO_SYMBOL ? use->from : use->to;
 }
 
+static bool overruns(const struct cuonce_symbol_call *use, size_t size)
+{
+    return use->offset > size || use->bytes > size - use->offset;
+}
+
 /* The error that CUDA has for the copy's arguments, or 0. */
 static int error_in(const struct cuonce_symbol_call *use, size_t size, enum gpu_memory memory)
 {
-    if (use->offset > size || use->bytes > size - use->offset)
-        return INVALID_VALUE;
     if (use->direction != ANY_DIRECTION && use->direction != DEVICE_TO_DEVICE &&
         use->direction != (use->use == COPY_TO_SYMBOL ? HOST_TO_DEVICE : DEVICE_TO_HOST))
-        return INVALID_DIRECTION;
-    return !memory_in(use) || (use->direction == DEVICE_TO_DEVICE && memory == GPU_PAGEABLE)
+        return use->waits && overruns(use, size) ? INVALID_VALUE : INVALID_DIRECTION;
+    return overruns(use, size) || !memory_in(use) ||
+                   (use->direction == DEVICE_TO_DEVICE && memory == GPU_PAGEABLE)
                ? INVALID_VALUE
                : 0;
 }
@@ -236,8 +240,11 @@ static UNLOCKS int use_copy(struct cuonce_call *call, const struct cuonce_symbol
     const int error = is_a_copy(use) ? error_in(use, copy->size, memory) : 0;
     if (is_a_copy(use) && use->bytes == 0)
         return registered ? CALL_CUDA : 0;
+    if (error && !registered)
+        return error;
+    /* CUDA's asynchronous copies check no range, and would reach the next variable. */
     if (error)
-        return registered ? CALL_CUDA : error;
+        return error == INVALID_VALUE && overruns(use, copy->size) ? MAKE_CUDA_OVERRUN : CALL_CUDA;
 
     const bool fits = copy->size == constant->size && !of_copy(copy)->misuse;
     cuonce_status status;

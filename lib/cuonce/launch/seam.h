@@ -27,9 +27,10 @@ struct cuonce_symbol_call {
     bool waits;
 };
 
-/* The wrapper calls CUDA as it was asked to; or with a null symbol, which leaves an error for
-   cudaGetLastError. Any other answer is a cudaError_t to return, with no call. */
-enum { CALL_CUDA = -1, MAKE_CUDA_FAIL = -2 };
+/* The wrapper calls CUDA as it was asked to; or with a null symbol, or with a size past the
+   symbol's end, which leave an error for cudaGetLastError. Any other answer is a cudaError_t to
+   return, with no call. */
+enum { CALL_CUDA = -1, MAKE_CUDA_FAIL = -2, MAKE_CUDA_OVERRUN = -3 };
 
 struct cuonce_seam {
     /* CUDA has registered the module with this key and these kernels. */

@@ -187,16 +187,18 @@ static bool runtime_is_13(void)
 /* ---- Symbols ---- */
 
 /* The last arguments are those of a struct cuonce_symbol_call after its symbol. */
-#define USE_SYMBOL(name, call, ...)                                         \
-    {                                                                       \
-        if (is_watching()) {                                                \
-            const struct cuonce_symbol_call use = {name, __VA_ARGS__};      \
-            const int answer = seam->use_symbol(&cuonce_this_binary, &use); \
-            if (answer >= 0)                                                \
-                return (cudaError_t)answer;                                 \
-            name = answer == CALL_CUDA ? name : NULL;                       \
-        }                                                                   \
-        return call;                                                        \
+#define USE_SYMBOL(name, call, ...)                                                              \
+    {                                                                                            \
+        if (is_watching()) {                                                                     \
+            const struct cuonce_symbol_call use = {name, __VA_ARGS__};                           \
+            const int answer = seam->use_symbol(&cuonce_this_binary, &use);                      \
+            if (answer >= 0)                                                                     \
+                return (cudaError_t)answer;                                                      \
+            if (answer == MAKE_CUDA_OVERRUN)                                                     \
+                return __real_cudaMemcpyToSymbol(name, "", SIZE_MAX, 0, cudaMemcpyHostToDevice); \
+            name = answer == CALL_CUDA ? name : NULL;                                            \
+        }                                                                                        \
+        return call;                                                                             \
     }
 #define NO_COPY NULL, NULL, 0, 0, 0, NULL, false
 #define COPY_PARAMETERS size_t bytes, size_t offset, enum cudaMemcpyKind kind

@@ -131,11 +131,7 @@ static std::vector<cudaError_t> errors_of(const variable &what, const mistake &m
 static void make_mistakes(const variable &what)
 {
     const cudaMemcpyKind in = cudaMemcpyHostToDevice, out = cudaMemcpyDeviceToHost;
-    const mistake mistakes[] = {{TEXT_SIZE + 1, 0, in, out, true},
-                                {2, TEXT_SIZE - 1, in, out, true},
-                                {1, TEXT_SIZE, in, out, true},
-                                {2, SIZE_MAX, in, out, true},
-                                {4, 0, out, in, true},
+    const mistake mistakes[] = {{4, 0, out, in, true},
                                 {4, 0, cudaMemcpyHostToHost, cudaMemcpyHostToHost, true},
                                 {TEXT_SIZE + 1, 0, out, in, true},
                                 {0, 0, in, out, false},
@@ -144,6 +140,18 @@ static void make_mistakes(const variable &what)
         const std::vector<cudaError_t> expected = errors_of(foreign_text, m);
         CHECK((expected[0] != cudaSuccess) == m.is_error);
         CHECK(errors_of(what, m) == expected);
+    }
+
+    /* CUDA's asynchronous copies may let these through, so all four must do as its first does. */
+    const mistake overruns[] = {{TEXT_SIZE + 1, 0, in, out, true},
+                                {2, TEXT_SIZE - 1, in, out, true},
+                                {1, TEXT_SIZE, in, out, true},
+                                {2, SIZE_MAX, in, out, true}};
+    for (const mistake &m : overruns) {
+        const cudaError_t expected =
+            cudaMemcpyToSymbol(foreign_text.symbol, "XXXXXXXXXXXXXXX", m.size, m.offset);
+        CHECK(expected != cudaSuccess && cudaGetLastError() == expected);
+        CHECK(errors_of(what, m) == std::vector<cudaError_t>(8, expected));
     }
 }
 
