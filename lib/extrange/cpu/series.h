@@ -18,4 +18,9 @@ struct eri_series_ops {
 };
 ERI_DECLARE_PER_ISA(struct eri_series_ops, eri_series_ops);
 
+#ifdef ERI_ISA_SUFFIX
+void ERI_THIS_ISA(eri_hyp1f1_in_lanes)(er_t *out, const double *a, const double *b, const double *x,
+                                       size_t n, double tolerance);
+#endif
+
 #endif
