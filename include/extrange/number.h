@@ -91,12 +91,29 @@ ER_INLINE bool eri_either_special(er_t a, er_t b)
     return ((eri_bits(a.frac) ^ one) | (eri_bits(b.frac) ^ one)) & ERI_EXPONENT_BITS;
 }
 
+/* A word that starts with the high bits of x, which are all that the common paths test. A GPU's
+   integers have 32 bits, and its compiler would not drop the other half by itself. */
+#ifdef __CUDA_ARCH__
+typedef uint32_t eri_word;
+ER_INLINE eri_word eri_high(uint64_t x)
+{
+    return (eri_word)__double2hiint(eri_double(x));
+}
+#else
+typedef uint64_t eri_word;
+ER_INLINE eri_word eri_high(uint64_t x)
+{
+    return x;
+}
+#endif
+enum { ERI_WORD_BITS = 8 * sizeof(eri_word) };
+
 /* Whether both are in [-2^57, 2^57). With any fractions, such exponents are far inside the range,
    and so are their sum and difference. */
-#define ERI_TAME (UINT64_C(1) << 57)
+#define ERI_TAME ((eri_word)1 << (ERI_WORD_BITS - 7))
 ER_INLINE bool eri_tame(int64_t a, int64_t b)
 {
-    return (((uint64_t)a + ERI_TAME) | ((uint64_t)b + ERI_TAME)) < 2 * ERI_TAME;
+    return ((eri_high((uint64_t)a) + ERI_TAME) | (eri_high((uint64_t)b) + ERI_TAME)) < 2 * ERI_TAME;
 }
 
 /* Sets *out to a + b, or to a - b if `minus`, and returns whether that wrapped. */
@@ -117,9 +134,9 @@ ER_INLINE int64_t eri_saturated(int64_t a, int64_t b, bool minus)
     return !eri_wraps(a, b, minus, &out) ? out : a < 0 ? INT64_MIN : INT64_MAX;
 }
 
-ER_INLINE uint64_t eri_exponent_field(double x)
+ER_INLINE eri_word eri_exponent_field(double x)
 {
-    return eri_bits(x) << 1 >> 53;
+    return eri_high(eri_bits(x)) << 1 >> (ERI_WORD_BITS - 11);
 }
 
 /* x * 2^scale, for a normal x. The exponent may be out of range, or wrap. */
@@ -240,12 +257,19 @@ ER_INLINE double eri_comparable(er_t a, er_t b)
 ER_INLINE er_t eri_product(er_t a, er_t b, bool divide)
 {
     const double frac = divide ? a.frac / b.frac : a.frac * b.frac;
+#ifdef __CUDA_ARCH__
+    /* There is no overflow flag, and each branch costs several instructions. */
+    const bool fits = eri_exponent_field(frac) - 2 < 2045, tame = eri_tame(a.exp, b.exp);
+    if (!ERI_RARE(!(fits && tame)))
+        return eri_split(frac, divide ? a.exp - b.exp : a.exp + b.exp);
+#else
     int64_t scale;
     if (!ERI_RARE(eri_wraps(a.exp, b.exp, divide, &scale))) {
         const er_t result = eri_split(frac, scale);
         if (!ERI_RARE(eri_exponent_field(frac) - 2 >= 2045 || !eri_tame(result.exp, result.exp)))
             return result;
     }
+#endif
     return eri_any_product(a.frac, a.exp, b.frac, b.exp, divide);
 }
 

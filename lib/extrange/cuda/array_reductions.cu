@@ -66,28 +66,31 @@ static __device__ __forceinline__ bool try_sum(const er_t (&terms)[PER_LANE], er
     return eri_scaled_sum_holds(sum, top);
 }
 
-/* The fractions' product is below 2^ERI_TILE. Zeros pass through it. */
-static __device__ __forceinline__ er_t product(const er_t (&terms)[PER_LANE])
-{
-    const double frac =
-        fold([&](int j) { return terms[j].frac; }, [](double a, double b) { return a * b; });
-    return eri_normalize(frac, fold([&](int j) { return terms[j].exp; },
-                                    [](int64_t a, int64_t b) { return a + b; }));
-}
-
-/* Loads a term as try_sum or product takes it. Returns false if they cannot. */
+/* A term with its key. An exponent that is not tame gets a key for which no sum holds. */
 template <eri_reduction kind>
-static __device__ __forceinline__ bool load_term(er_t &term, const er_t *x, const er_t *y, size_t i)
+static __device__ __forceinline__ er_t keyed_term(const er_t *x, const er_t *y, size_t i)
 {
     const er_t a = x[i], b = kind == ERI_DOT ? y[i] : eri_make(1, 0);
-    if (kind == ERI_PROD) {
-        term = a;
-        return static_cast<uint64_t>(a.exp) + ERI_FACTOR_REACH < 2 * ERI_FACTOR_REACH &&
-               (!eri_special(a) || a.frac == 0);
-    }
-    const uint64_t key = static_cast<uint64_t>(a.exp) + static_cast<uint64_t>(b.exp) + ERI_KEY_BIAS;
-    term = eri_make(a.frac * b.frac, a.frac == 0 || b.frac == 0 ? 0 : static_cast<int64_t>(key));
-    return eri_tame(a.exp, b.exp);
+    const int64_t key = eri_tame(a.exp, b.exp) ? a.exp + b.exp + ERI_KEY_BIAS : 2 * ERI_KEY_BIAS;
+    return eri_make(a.frac * b.frac, a.frac == 0 || b.frac == 0 ? 0 : key);
+}
+
+/* The fractions' product is below 2^ERI_TILE. Zeros pass through it. */
+static __device__ __forceinline__ bool try_product(const er_t (&terms)[PER_LANE], er_t &result)
+{
+    uint64_t reach = 0;
+    bool fit = true;
+    for (const er_t &term : terms)
+        reach |= static_cast<uint64_t>(term.exp) + ERI_FACTOR_REACH;
+    for (const er_t &term : terms)
+        fit &= !eri_special(term) || term.frac == 0;
+    const double frac =
+        fold([&](int j) { return terms[j].frac; }, [](double a, double b) { return a * b; });
+    if (!__all_sync(ALL_LANES, fit && reach < 2 * ERI_FACTOR_REACH))
+        return false;
+    result = eri_normalize(frac, fold([&](int j) { return terms[j].exp; },
+                                      [](int64_t a, int64_t b) { return a + b; }));
+    return true;
 }
 
 template <eri_reduction kind>
@@ -97,15 +100,12 @@ static __device__ __forceinline__ er_t fold_tile(const er_t *x, const er_t *y, s
     const size_t first = tile * ERI_TILE + threadIdx.x % ERI_WARP;
     if ((tile + 1) * ERI_TILE <= n) {
         er_t terms[PER_LANE], result;
-        bool fit = true;
-        for (size_t j = 0; j < PER_LANE; j++)
-            fit &= load_term<kind>(terms[j], x, y, first + j * ERI_WARP);
-        if (__all_sync(ALL_LANES, fit)) {
-            if (kind == ERI_PROD)
-                return product(terms);
-            if (try_sum(terms, result))
-                return result;
+        for (size_t j = 0; j < PER_LANE; j++) {
+            const size_t i = first + j * ERI_WARP;
+            terms[j] = kind == ERI_PROD ? x[i] : keyed_term<kind>(x, y, i);
         }
+        if (kind == ERI_PROD ? try_product(terms, result) : try_sum(terms, result))
+            return result;
     }
     return fold_exactly<kind>(x, y, first, n);
 }

@@ -131,13 +131,25 @@ ERI_SERIES_STEP bool eri_hyp1f1_has_peak(double a, double b, double x)
     return a != 0 && eri_kummer_has_peak(eri_hyp1f1_upper(a, b, x).hi, b, fabs(x));
 }
 
-/* For all that eri_hyp1f1_start refuses. */
-ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double tolerance)
+/* For finite arguments that the expansion does not serve. */
+ERI_SERIES_RARE er_t eri_hyp1f1_unexpanded(double a, double b, double x, double tolerance)
 {
     eri_stow(&a);
     eri_stow(&b);
     eri_stow(&x);
     eri_stow(&tolerance);
+    if (eri_hyp1f1_has_peak(a, b, x)) {
+        const er_t sum = eri_kummer_around_peak(eri_hyp1f1_upper(a, b, x), b, fabs(x), tolerance);
+        return x < 0 ? eri_times_exp_rarely(sum, eri_dd_of(x)) : sum;
+    }
+    const er_t value =
+        eri_is_pole(eri_dd_of(b)) ? eri_undefined() : eri_hyp1f1_in_turn(a, b, x, tolerance);
+    return er_isnan(value) ? eri_hyp1f1_search(a, b, x, tolerance) : value;
+}
+
+/* For all that eri_hyp1f1_start refuses. */
+ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double tolerance)
+{
     if (!eri_is_finite(a) || !eri_is_finite(b) || x != x)
         return eri_undefined();
     if (a == 0 || x == 0)
@@ -147,14 +159,8 @@ ERI_SERIES_RARE er_t eri_hyp1f1_otherwise(double a, double b, double x, double t
     if (!eri_is_finite(x))
         return eri_hyp1f1_limit(a, b, x);
 
-    er_t value = eri_hyp1f1_expanded(a, b, x, tolerance);
-    if (er_isnan(value) && eri_hyp1f1_has_peak(a, b, x)) {
-        value = eri_kummer_around_peak(eri_hyp1f1_upper(a, b, x), b, fabs(x), tolerance);
-        return x < 0 ? eri_times_exp_rarely(value, eri_dd_of(x)) : value;
-    }
-    if (er_isnan(value) && !eri_is_pole(eri_dd_of(b)))
-        value = eri_hyp1f1_in_turn(a, b, x, tolerance);
-    return er_isnan(value) ? eri_hyp1f1_search(a, b, x, tolerance) : value;
+    const er_t value = eri_hyp1f1_expanded(a, b, x, tolerance);
+    return er_isnan(value) ? eri_hyp1f1_unexpanded(a, b, x, tolerance) : value;
 }
 
 ERI_SERIES_STEP er_t eri_hyp1f1(double a, double b, double x, double tolerance)

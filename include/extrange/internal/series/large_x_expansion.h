@@ -52,7 +52,8 @@ ERI_SERIES_STEP er_t eri_hyp1f1_asymptotic(eri_dd a, eri_dd d, double c, double 
 
     const eri_dd gammas = eri_dd_sub(eri_log_abs_gamma(eri_dd_of(c)), log_a);
     const eri_dd log = eri_dd_add_d(eri_dd_sub(gammas, eri_dd_mul(d, log_x)), rise);
-    const bool negative = eri_gamma_is_negative(a) != eri_gamma_is_negative(eri_dd_of(c));
+    const bool negative =
+        (a.hi < 0 || c < 0) && eri_gamma_is_negative(a) != eri_gamma_is_negative(eri_dd_of(c));
     return eri_times_exp_rarely(er_from_double(negative ? -sum : sum), log);
 }
 
