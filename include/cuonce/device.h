@@ -53,12 +53,17 @@ __attribute__((constructor(101))) static void cuonce_file_arrives_()
     cuonce_needs_its_linker_flags__link_as_pkg_config_says_or_define_CUONCE_NO_LAUNCH_HOOK
 extern "C" CUONCE_HIDDEN_ void CUONCE_TRIAL_(void (*launch)(), const char *file);
 
-/* Templates, so that only a file with a constant has them. */
+/* Templates, so that only a file with a constant has them. The linker gathers cold code, so loading
+   touches a few pages of it, and not one in every file. */
 extern "C++" {
 template <int> static __global__ void cuonce_trial() {}
-template <int Zero> static void cuonce_launch_trial_()
+template <int Zero> __attribute__((cold, flatten)) static void cuonce_trial_itself_()
 {
-    CUONCE_TRIAL_([] { cuonce_trial<Zero><<<1, 1>>>(); }, __BASE_FILE__);
+    cuonce_trial<Zero><<<1, 1>>>();
+}
+template <int Zero> __attribute__((cold)) static void cuonce_launch_trial_()
+{
+    CUONCE_TRIAL_(cuonce_trial_itself_<Zero>, __BASE_FILE__);
 }
 }
 static void (*cuonce_trial_launch_)();

@@ -129,7 +129,7 @@ cuonce_look_up_cover(const cuonce_group *group, uint64_t context, const cuonce_f
 static inline NO_MUTEX bool cuonce_is_ready(const struct cuonce_cover *cover)
 {
     const uint64_t version = LOAD(cover->version, ACQUIRE);
-    return LOAD(cover->site->written_at, ACQUIRE) == 0 &&
+    return !RARELY(LOAD(cover->site->written_at, ACQUIRE) != 0) &&
            LOAD(cover->site->version, SEQ_CST) == version;
 }
 

@@ -227,12 +227,35 @@ static inline NO_MUTEX bool is_in_scope(const struct cuonce_open_scope *open,
     return false;
 }
 
-static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct route *route,
-                                      uint64_t context)
+/* As context_of, but 0 in a capture too. A stream keeps its context, and its id takes one call
+   where that takes two. `stream_id` is left alone for a default stream, as only a lane needs it. */
+static inline NO_MUTEX uint64_t running_context_of(cuonce_stream stream, uint64_t *stream_id)
 {
-    bool capturing = true;
-    if (cuonce_gpu->is_capturing(launch->stream, &capturing) != CUONCE_OK || capturing)
-        return false;
+    enum { KNOWN_STREAMS = 8 };
+    static __thread struct known_stream {
+        uint64_t id, context;
+    } known[KNOWN_STREAMS];
+    if (cuonce_is_default_stream(stream)) {
+        const uint64_t context = cuonce_context_id();
+        bool capturing = true;
+        if (context != 0)
+            cuonce_gpu->is_capturing(stream, &capturing);
+        return capturing ? 0 : context;
+    }
+    if (!LOAD(cuonce_gpu, ACQUIRE) || cuonce_forked ||
+        cuonce_ask_stream(stream, stream_id) != CUONCE_OK || *stream_id == 0)
+        return 0;
+    struct known_stream *const entry = &known[*stream_id % KNOWN_STREAMS];
+    if (RARELY(entry->id != *stream_id || entry->context == 0)) {
+        entry->id = *stream_id;
+        entry->context = context_of(stream);
+    }
+    return entry->context;
+}
+
+static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct route *route,
+                                      uint64_t context, uint64_t stream_id)
+{
     if (route->plain > 0) {
         if ((launch->announced = cuonce_this_launcher) == NULL)
             return false;
@@ -245,7 +268,6 @@ static inline NO_MUTEX bool try_route(struct cuonce_launch *launch, const struct
         return true;
 
     const struct cuonce_open_scope *const open = cuonce_open_scopes();
-    uint64_t stream_id = 0;
     for (size_t i = route->plain; i < route->count; i++) {
         if (is_in_scope(open, route->covers[i], launch->stream, context))
             continue;
@@ -278,7 +300,8 @@ bool cuonce_begin_launch(struct cuonce_launch *launch, const cuonce_binary *call
         (const cuonce_file *)cuonce_look_up(&cuonce_kernel_files, ANY_CONTEXT, kernel);
     if (file == &cuonce_no_copies)
         return true;
-    const uint64_t context = file ? context_of(launch->stream) : 0;
+    uint64_t stream_id = 0;
+    const uint64_t context = file ? running_context_of(launch->stream, &stream_id) : 0;
     if (RARELY(file == &cuonce_ask_context)) {
         file = (const cuonce_file *)cuonce_look_up(&cuonce_kernel_files, context, kernel);
         if (file == &cuonce_no_copies)
@@ -287,7 +310,7 @@ bool cuonce_begin_launch(struct cuonce_launch *launch, const cuonce_binary *call
     const struct route *const route =
         file ? (const struct route *)cuonce_look_up(&of_file(file)->routes.table, context, NULL)
              : NULL;
-    if (route && try_route(launch, route, context))
+    if (route && try_route(launch, route, context, stream_id))
         return true;
     back_out(launch);
     return serve_slowly(launch, caller, kernel);
