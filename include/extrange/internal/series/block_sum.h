@@ -108,9 +108,9 @@ ERI_SERIES_STEP uint64_t eri_add_block(eri_partial *s, eri_numerator p, bool cur
         const double j = i;
         p_last = eri_mad(j, curved ? eri_mad(j, p.curve, p.slope) : p.slope, p.at);
         q_last = eri_mad(j, q_slope + j, q_at);
+        bottom *= q_last;
         top *= p_last;
         total = eri_mad(total, q_last, top);
-        bottom *= q_last;
     }
     const double unit = s->term / bottom;
     const double sum = eri_mad(unit, total, s->sum), term = unit * top;
