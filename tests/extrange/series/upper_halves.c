@@ -6,34 +6,38 @@
 #include <tests/extrange/backends.h>
 #include <tests/support/tap.h>
 
+#include <cpuid.h>
+
 static struct series_cases cases;
 
-static bool upper_halves_are_empty(void)
+/* Whether the processor says that they are in use. It then empties them. */
+static bool were_in_use(void)
 {
-    bool empty = true;
-    __asm__ volatile(".irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-                     "vorps %%ymm\\n, %%ymm0, %%ymm0\n"
-                     ".endr\n"
-                     "vextractf128 $1, %%ymm0, %%xmm0\n"
-                     "vptest %%xmm0, %%xmm0\n"
-                     "sete %0\n"
-                     "vzeroupper"
-                     : "=q"(empty)
-                     :
-                     : "xmm0", "cc", "memory");
-    return empty;
+    enum { YMM_HIGH = 1 << 2, ZMM_HIGH = 1 << 6 };
+    unsigned low, high;
+    __asm__ volatile("xgetbv\nvzeroupper" : "=a"(low), "=d"(high) : "c"(1) : "memory");
+    return (low & (YMM_HIGH | ZMM_HIGH)) != 0;
+}
+
+static bool processor_tells(void)
+{
+    unsigned a, b, c, d;
+    if (!__builtin_cpu_supports("avx") || !__get_cpuid_count(13, 1, &a, &b, &c, &d) || !(a & 4))
+        return false;
+    were_in_use();
+    return !were_in_use();
 }
 
 static void check_calls(const void *unused)
 {
     (void)unused;
     size_t dirty = 0;
-    upper_halves_are_empty();
+    were_in_use();
     for (size_t i = 0; i < cases.count; i++) {
         series_on_host(&cases, i);
-        dirty += !upper_halves_are_empty();
+        dirty += were_in_use();
     }
-    tap_note("%zu of %zu calls left something", dirty, cases.count);
+    tap_note("%zu of %zu calls left them in use", dirty, cases.count);
     tap_ok(cases.count > 0 && dirty == 0, "%s leaves the registers' upper halves empty",
            cases.gauss ? "2F1" : "1F1");
 }
@@ -41,8 +45,8 @@ static void check_calls(const void *unused)
 int main(void)
 {
     struct random random = random_seeded();
-    if (!__builtin_cpu_supports("avx")) {
-        tap_skip("the registers' upper halves", "this processor has no AVX");
+    if (!processor_tells()) {
+        tap_skip("the registers' upper halves", "this processor does not say when they are in use");
         return tap_done();
     }
     for (int gauss = 0; gauss < 2; gauss++) {
