@@ -66,11 +66,17 @@ static __device__ __forceinline__ bool try_sum(const er_t (&terms)[PER_LANE], er
     return eri_scaled_sum_holds(sum, top);
 }
 
-/* A term with its key. An exponent that is not tame gets a key for which no sum holds. */
-template <eri_reduction kind>
-static __device__ __forceinline__ er_t keyed_term(const er_t *x, const er_t *y, size_t i)
+/* One load for both halves, from a multiple of 16. The compiler would move two loads apart, and the
+   second might then miss the cache. */
+static __device__ __forceinline__ er_t load_whole(const er_t *from)
 {
-    const er_t a = x[i], b = kind == ERI_DOT ? y[i] : eri_make(1, 0);
+    const ulonglong2 both = *reinterpret_cast<const ulonglong2 *>(from);
+    return eri_make(eri_double(both.x), static_cast<int64_t>(both.y));
+}
+
+/* A term with its key. An exponent that is not tame gets a key for which no sum holds. */
+static __device__ __forceinline__ er_t keyed_term(er_t a, er_t b)
+{
     const int64_t key = eri_tame(a.exp, b.exp) ? a.exp + b.exp + ERI_KEY_BIAS : 2 * ERI_KEY_BIAS;
     return eri_make(a.frac * b.frac, a.frac == 0 || b.frac == 0 ? 0 : key);
 }
@@ -100,10 +106,18 @@ static __device__ __forceinline__ er_t fold_tile(const er_t *x, const er_t *y, s
     const size_t first = tile * ERI_TILE + threadIdx.x % ERI_WARP;
     if ((tile + 1) * ERI_TILE <= n) {
         er_t terms[PER_LANE], result;
-        for (size_t j = 0; j < PER_LANE; j++) {
-            const size_t i = first + j * ERI_WARP;
-            terms[j] = kind == ERI_PROD ? x[i] : keyed_term<kind>(x, y, i);
-        }
+        const auto load_terms = [&](auto load) {
+            for (size_t j = 0, i = first; j < PER_LANE; j++, i += ERI_WARP)
+                terms[j] =
+                    kind == ERI_PROD
+                        ? load(x + i)
+                        : keyed_term(load(x + i), kind == ERI_DOT ? load(y + i) : eri_make(1, 0));
+        };
+        if (kind == ERI_DOT &&
+            (reinterpret_cast<uintptr_t>(x) | reinterpret_cast<uintptr_t>(y)) % sizeof *x == 0)
+            load_terms([](const er_t *from) { return load_whole(from); });
+        else
+            load_terms([](const er_t *from) { return *from; });
         if (kind == ERI_PROD ? try_product(terms, result) : try_sum(terms, result))
             return result;
     }

@@ -41,19 +41,22 @@ ERI_SERIES_STEP er_t eri_hyp1f1_asymptotic(eri_dd a, eri_dd d, double c, double 
     const double sum = eri_asymptotic_sum(d.hi, (1 - a.hi) - a.lo, x, tolerance);
     if (sum != sum)
         return eri_undefined();
+    const bool negative =
+        (a.hi < 0 || c < 0) && eri_gamma_is_negative(a) != eri_gamma_is_negative(eri_dd_of(c));
 
     /* The part left out, over the leading term, is at most Gamma(a) x^-a e^growth times
        x^d e^-x / Gamma(d). By Stirling's formula, the logarithm of that last factor is below 16
        less the square of sqrt(x) - sqrt(max(d, 0)). The sum itself is above e^-6. */
-    const eri_dd log_x = eri_log_positive(x), log_a = eri_log_abs_gamma(a);
-    const double gap = sqrt(x) - sqrt(fmax(d.hi, 0.0));
-    if (log_a.hi - a.hi * log_x.hi + growth + 60 > gap * gap)
-        return eri_undefined();
+    const double gap = sqrt(x) - sqrt(fmax(d.hi, 0.0)), room = gap * gap - growth - 60;
 
-    const eri_dd gammas = eri_dd_sub(eri_log_abs_gamma(eri_dd_of(c)), log_a);
-    const eri_dd log = eri_dd_add_d(eri_dd_sub(gammas, eri_dd_mul(d, log_x)), rise);
-    const bool negative =
-        (a.hi < 0 || c < 0) && eri_gamma_is_negative(a) != eri_gamma_is_negative(eri_dd_of(c));
+    /* In this order, a kernel holds few values across the calls. */
+    const eri_dd log_x = eri_log_positive(x), power = eri_dd_mul(d, log_x);
+    const double most = room + a.hi * log_x.hi;
+    const eri_dd log_a = eri_log_abs_gamma(a);
+    if (log_a.hi > most)
+        return eri_undefined();
+    const eri_dd divisor = eri_dd_add(log_a, power);
+    const eri_dd log = eri_dd_add_d(eri_dd_sub(eri_log_abs_gamma(eri_dd_of(c)), divisor), rise);
     return eri_times_exp_rarely(er_from_double(negative ? -sum : sum), log);
 }
 
