@@ -204,6 +204,7 @@ static void clone_and_child(void)
     CUDA(cudaGraphDestroy(graph));
     CUDA(cudaGraphCreate(&parent, 0));
     CUDA(cudaGraphAddChildGraphNode(&node, parent, NULL, 0, clone));
+    CUDA(cudaGraphDestroy(clone));
     check_graph(instantiate(parent));
 }
 
